@@ -1,0 +1,3 @@
+from deepconvart.cli import main
+
+main()

@@ -1,0 +1,33 @@
+"""`deepconvart bench`."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from deepconvart import extras
+
+
+def bench(
+    photo: Annotated[Path | None, typer.Option(help="A photo to time with; by default a generated picture.")] = None,
+    size: Annotated[int, typer.Option(min=256, max=2048, help="The side of the square that is painted.")] = 1024,
+    rounds: Annotated[int, typer.Option(min=1, help="Each figure is the median of this many rounds.")] = 5,
+    avx2: Annotated[bool, typer.Option("--avx2", help="Hold both sides to AVX2, as on AWS Lambda.")] = False,
+    commands: Annotated[bool, typer.Option(help="Also time whole commands, at 1 and 20 megapixels.")] = True,
+) -> None:
+    """Time DeepConvArt beside a textbook AdaIN network, in one run."""
+    extras.require("full", "The benchmark's baseline")
+    if avx2:  # the libraries read these as they load
+        os.environ.update(ONEDNN_MAX_CPU_ISA="AVX2", ATEN_CPU_CAPABILITY="avx2", MKL_ENABLE_INSTRUCTIONS="AVX2")
+    from rich.console import Console
+    from rich.table import Table
+
+    from deepconvart.evaluation.benchmark import run_benchmark
+    from deepconvart.runtime import engine_name
+
+    table = Table("", "ms", "result", "target", title=f"{engine_name()}, {os.cpu_count()} cores{', AVX2' * avx2}")
+    with Console(stderr=True).status("Timing"):
+        for row in run_benchmark(photo, size, rounds, avx2, commands):
+            table.add_row(row.name, f"{row.seconds * 1000:,.0f}", row.result, row.target)
+    Console().print(table)

@@ -1,0 +1,34 @@
+"""Command-line options, made from the methods' settings."""
+
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar
+
+import typer
+from pydantic.fields import FieldInfo
+
+from deepconvart.methods import all_settings
+
+Command = TypeVar("Command", bound=Callable[..., None])
+
+
+def with_settings(command: Command) -> Command:
+    """Replace a command's `**settings` with an option for each setting."""
+    signature = inspect.signature(command)
+    fixed = [each for each in signature.parameters.values() if each.kind is not each.VAR_KEYWORD]
+    options = [_option(name, field) for name, field in all_settings().items()]
+    command.__signature__ = signature.replace(parameters=[*fixed, *options])  # type: ignore[attr-defined]
+    return command
+
+
+def _option(name: str, field: FieldInfo) -> inspect.Parameter:
+    limits: dict[str, Any] = {
+        limit: getattr(rule, bound)
+        for rule in field.metadata
+        for bound, limit in (("ge", "min"), ("le", "max"))
+        if hasattr(rule, bound)
+    }
+    option = typer.Option(f"--{name.replace('_', '-')}", help=field.description, rich_help_panel="Settings", **limits)
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=field.default, annotation=Annotated[field.annotation, option]
+    )

@@ -1,0 +1,29 @@
+"""Messages and progress. They go to standard error, which leaves standard output to results."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from deepconvart.errors import DeepConvArtError
+
+FAULTS = (DeepConvArtError, OSError)
+
+
+def complain(fault: object) -> None:
+    """Print one plain line, whatever characters a file name brought into it."""
+    text = f"{fault.filename}: {fault.strerror}" if isinstance(fault, OSError) and fault.filename else str(fault)
+    sys.stderr.write("".join(char if char.isprintable() else " " for char in text) + "\n")
+
+
+@contextmanager
+def progress_bar(title: str, total: float) -> Iterator[Callable[[float], None]]:
+    """Yields a function that is told how much of `total` is done. Only a terminal shows the bar."""
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
+        task = bar.add_task(title, total=total)
+        yield lambda done: bar.update(task, completed=done)

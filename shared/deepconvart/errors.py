@@ -1,0 +1,42 @@
+"""Faults that the caller can mend. Each has a one-line message and a stable code."""
+
+from pydantic import ValidationError
+
+
+class DeepConvArtError(Exception):
+    code = "error"
+
+
+class ImageError(DeepConvArtError, ValueError):
+    code = "invalid_image"
+
+
+class TooLargeError(ImageError):
+    code = "too_large"
+
+
+class StyleError(DeepConvArtError, ValueError):
+    code = "invalid_style"
+
+
+class SettingError(DeepConvArtError, ValueError):
+    code = "invalid_setting"
+
+    @classmethod
+    def explaining(cls, error: ValidationError, prefix: str = "") -> "SettingError":
+        faults = (f"{prefix}{fault['loc'][0]}={fault['input']!r}: {fault['msg'].lower()}" for fault in error.errors())
+        return cls("; ".join(faults))
+
+
+class OutputError(DeepConvArtError, ValueError):
+    code = "invalid_output"
+
+
+class UnavailableError(DeepConvArtError):
+    """An extra is not installed, or a pretrained network cannot be had."""
+
+    code = "unavailable"
+
+
+class SizeWarning(UserWarning):
+    """The result is smaller than the photo, which is larger than results may be."""

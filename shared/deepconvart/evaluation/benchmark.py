@@ -1,0 +1,96 @@
+"""Times the product beside the baseline. Contestants take turns, so that a busy moment slows them all alike."""
+
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from time import perf_counter
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from PIL import Image, ImageOps
+
+from deepconvart.evaluation.baseline import TextbookAdaIN
+from deepconvart.images.decode import read_picture
+from deepconvart.images.encode import save
+from deepconvart.painting import paint
+from deepconvart.styles.load import load_style
+
+STYLE = "starry-night"
+BASELINE = "Textbook AdaIN"
+# A child counts its parent's memory as its own, so the command is started from a small process.
+PEAK_MEMORY = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+"""
+
+
+class Row(NamedTuple):
+    name: str
+    seconds: float
+    result: str = ""
+    target: str = ""
+
+
+def run_benchmark(photo: Path | None, size: int, rounds: int, avx2: bool, commands: bool) -> Iterator[Row]:
+    source = Image.fromarray(read_picture(photo).pixels) if photo else _clouds()
+    square, prepared = ImageOps.fit(source, (size, size)), load_style(STYLE)
+    painting, tensor = paint(square, prepared), torch.rand(1, 3, size, size)
+    ours = partial(paint, square, size=size)
+    contestants: dict[str, tuple[Callable[[], object], int | None]] = {
+        BASELINE: (partial(TextbookAdaIN().eval(), tensor, tensor), None),
+        "DeepConvArt 1": (partial(ours, prepared, method="deepconvart1"), 30 if avx2 else 45),
+        "DeepConvArt 2": (partial(ours, prepared), None if avx2 else 35),
+        "DeepConvArt 2, new style": (partial(ours, painting), None if avx2 else 25),
+        "DeepConvArt 2, VGG": (partial(ours, prepared, encoder="vgg"), None if avx2 else 4),
+    }
+    seconds = _race({name: run for name, (run, _) in contestants.items()}, rounds)
+    for name, (_, target) in contestants.items():
+        yield Row(name, seconds[name], f"{seconds[BASELINE] / seconds[name]:.1f}x", f"{target}x" if target else "")
+    if commands:
+        yield from _time_commands(source, rounds)
+
+
+def _time_commands(source: Image.Image, rounds: int) -> Iterator[Row]:
+    with TemporaryDirectory() as folder:
+
+        def command(width: int, height: int) -> list[str]:
+            save(ImageOps.fit(source, (width, height)), path := f"{folder}/{width}.jpg")
+            return ["-m", "deepconvart", "paint", path, "--style", STYLE, "-o", f"{folder}/out.jpg"]
+
+        small, large = command(1224, 816), command(5472, 3648)
+        runs = {"torch": ["-c", "import torch"], "small": small, "large": large}
+        seconds = _race({name: partial(_python, *arguments) for name, arguments in runs.items()}, rounds)
+        peak = (
+            "" if sys.platform == "win32" else f"{int(_python('-c', PEAK_MEMORY, sys.executable, *large)) / 1e9:.2f} GB"
+        )
+    yield Row("python -c 'import torch'", seconds["torch"])
+    yield Row("Command, cold, 1 MP", seconds["small"], target="under import torch")
+    yield Row("Command, cold, 20 MP", seconds["large"], peak, "under AdaIN at 1024; 1.5 GB")
+
+
+def _race(runs: dict[str, Callable[[], object]], rounds: int) -> dict[str, float]:
+    """The median seconds of each run, after one round to warm up."""
+    seconds: dict[str, list[float]] = {name: [] for name in runs}
+    for _ in range(1 + rounds):
+        for name, run in runs.items():
+            started = perf_counter()
+            run()
+            seconds[name].append(perf_counter() - started)
+    return {name: median(times[1:]) for name, times in seconds.items()}
+
+
+def _python(*arguments: str) -> str:
+    return subprocess.run([sys.executable, *arguments], check=True, capture_output=True, text=True).stdout
+
+
+def _clouds() -> Image.Image:
+    """Noise with detail at every scale, which costs a JPEG codec about what a photo does."""
+    random, size = np.random.default_rng(0), (1536, 1024)
+    octaves = [Image.fromarray(random.integers(256, size=(2**n, 2**n, 3), dtype=np.uint8)) for n in range(2, 11)]
+    return Image.fromarray(np.mean([np.asarray(each.resize(size)) for each in octaves], axis=0).astype(np.uint8))

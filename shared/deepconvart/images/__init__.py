@@ -1,0 +1,44 @@
+"""Pictures in and out. Inside the library, pixels are upright 8-bit sRGB."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+from PIL import Image
+
+Pixels = NDArray[Any]  # uint8, (height, width, 3); OpenCV's own annotations do not keep the dtype
+
+
+class Size(NamedTuple):
+    width: int
+    height: int
+
+    @classmethod
+    def of(cls, pixels: Pixels) -> "Size":
+        return cls(pixels.shape[1], pixels.shape[0])
+
+    @property
+    def area(self) -> int:
+        return self.width * self.height
+
+    def scaled(self, factor: float) -> "Size":
+        return Size(max(1, round(self.width * factor)), max(1, round(self.height * factor)))
+
+    def with_long_side(self, length: float) -> "Size":
+        return self.scaled(length / max(self))
+
+
+@dataclass(frozen=True)
+class Picture:
+    pixels: Pixels
+    alpha: Pixels | None  # (height, width), or None if the picture is opaque
+    size: Size  # of the original, which may have been decoded smaller
+    dpi: tuple[float, float] | None = None
+
+    def to_image(self) -> Image.Image:
+        image = Image.fromarray(self.pixels)
+        if self.alpha is not None:
+            image.putalpha(Image.fromarray(self.alpha))
+        if self.dpi:
+            image.info["dpi"] = self.dpi
+        return image

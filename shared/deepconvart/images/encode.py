@@ -1,0 +1,66 @@
+"""Writing pictures: print quality, tagged as sRGB, and with no other metadata than the resolution."""
+
+from io import BytesIO
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from PIL import Image
+
+from deepconvart.errors import OutputError
+from deepconvart.files import write_atomically
+from deepconvart.images.colour import SRGB, flatten
+from deepconvart.images.decode import read_picture
+
+# A new profile's header holds the time, which would make equal pictures differ as files.
+SRGB_TAG = SRGB.tobytes()[:24] + bytes([7, 208, 0, 1, 0, 1, 0, 0, 0, 0, 0, 0]) + SRGB.tobytes()[36:]
+
+
+class Format(NamedTuple):
+    name: str
+    options: dict[str, Any]
+    longest_side: int = 2**31 - 1
+    transparent: bool = True
+
+
+JPEG = Format("JPEG", {"quality": 95, "subsampling": "4:4:4"}, longest_side=65500, transparent=False)
+TIFF = Format(
+    "TIFF", {"compression": "tiff_lzw", "tiffinfo": {317: 2}}
+)  # the predictor, without which LZW saves little
+FORMATS = {
+    "jpg": JPEG,
+    "jpeg": JPEG,
+    "png": Format("PNG", {"compress_level": 1}),  # brushwork hardly compresses, however long zlib tries
+    "webp": Format("WEBP", {"quality": 92, "method": 2}, longest_side=16383),
+    "avif": Format("AVIF", {"quality": 85, "speed": 8, "subsampling": "4:4:4"}, longest_side=32768),
+    "tif": TIFF,
+    "tiff": TIFF,
+}
+
+
+def format_named(name: str) -> Format:
+    """The format with this file extension, with or without its dot."""
+    try:
+        return FORMATS[name.lower().removeprefix(".")]
+    except KeyError:
+        raise OutputError(f"Cannot save as '{name}': use one of {', '.join(FORMATS)}") from None
+
+
+def encode(image: Image.Image, format: Format) -> bytes:
+    """Encode an RGB or RGBA image whose colours are sRGB."""
+    if max(image.size) > format.longest_side:
+        raise OutputError(f"{format.name} holds at most {format.longest_side} pixels a side: save this one as PNG")
+    resolution = {"dpi": image.info["dpi"]} if "dpi" in image.info else {}
+    buffer = BytesIO()
+    opaque_if_need_be = image if format.transparent else flatten(image)
+    opaque_if_need_be.save(buffer, format.name, icc_profile=SRGB_TAG, **resolution, **format.options)
+    return buffer.getvalue()
+
+
+def save(image: Image.Image, path: str | PathLike[str]) -> None:
+    """Write an image in the format that the path's extension names. The file is whole or, on failure, as it was."""
+    path = Path(path).expanduser()
+    format = format_named(path.suffix)
+    if type(image) is not Image.Image or image.mode not in {"RGB", "RGBA"} or image.info.keys() - {"dpi"}:
+        image = read_picture(image, "image").to_image()  # not from `paint`: it may have a profile or EXIF
+    write_atomically(path, encode(image, format))

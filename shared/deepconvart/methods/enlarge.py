@@ -1,0 +1,38 @@
+"""Enlarging a painting so that it keeps its look and gains real detail: resample it, then repaint it faithfully."""
+
+from math import ceil, log
+
+import cv2
+
+from deepconvart.images import Pixels, Size
+from deepconvart.images.resize import resize
+from deepconvart.runtime.painter import paint_once
+from deepconvart.runtime.weights import Arrays
+
+SLIGHT = 1.2  # an enlargement this small is as sharp without repainting
+LARGEST_STEP = 2.4
+SMOOTHING = 0.6  # the deviation of a blur that keeps the decoder's pixel-sized grit from being enlarged too
+SEAM_MARGIN = 48  # seams differ in their low frequencies, which are replaced
+
+
+def steps_between(start: Size, end: Size) -> list[Size]:
+    """The sizes to repaint at, evenly spaced and ending at `end`."""
+    ratio = max(end) / max(start)
+    if ratio <= SLIGHT:
+        return []
+    count = ceil(log(ratio, LARGEST_STEP))
+    return [end.scaled(ratio ** (step / count - 1)) for step in range(1, count + 1)]
+
+
+def enlarge(painting: Pixels, photo: Pixels, style: Arrays, detail: float) -> Pixels:
+    """Enlarge the painting to the photo's size, working in the share `detail` of what only the photo shows."""
+    small, large = Size.of(painting), Size.of(photo)
+    strokes = cv2.GaussianBlur(painting, (5, 5), SMOOTHING)
+    without_photo = cv2.addWeighted(strokes, 1, resize(photo, small), -detail, 0, dtype=cv2.CV_16S)
+    draft = cv2.addWeighted(resize(without_photo, large), 1, photo, detail, 0, dtype=cv2.CV_8U)
+    repainted = paint_once(draft, style, "lite", boldness=0, attention=0, margin=SEAM_MARGIN)
+
+    # Each repainting would raise the contrast a little, so the smaller painting's low frequencies are put back.
+    coarse = small.scaled(1 / 2)
+    drift = cv2.subtract(resize(painting, coarse), resize(repainted, coarse), dtype=cv2.CV_16S)
+    return cv2.add(repainted, resize(drift, large), dtype=cv2.CV_8U)

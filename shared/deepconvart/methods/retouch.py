@@ -1,0 +1,40 @@
+"""What is done to the pixels before and after a method paints."""
+
+import cv2
+import numpy as np
+
+from deepconvart.images import Pixels, Size
+from deepconvart.images.resize import resize
+
+NOISE = 2  # in 8-bit levels
+FLATTEST = 12  # the least contrast, in 8-bit levels, that leaves brushwork visible
+FADE = 0.25  # the style weight below which the result fades to the photo
+
+
+def roughen(pixels: Pixels, strength: float, seed: int) -> Pixels:
+    """Add faint grey noise. Without it, a network fills smooth areas with mechanical hatching."""
+    size = Size.of(pixels)
+    noise = np.random.default_rng(seed).standard_normal(size.scaled(1 / 4)[::-1], np.float32)
+    levels = np.rint(resize(noise * (NOISE * strength), size)).astype(np.int16)
+    return cv2.add(pixels, cv2.merge([levels] * 3), dtype=cv2.CV_8U)
+
+
+def fill_hidden(pixels: Pixels, alpha: Pixels) -> Pixels:
+    """Give transparent pixels the visible ones' mean colour, since files keep anything at all under them."""
+    filled = np.full_like(pixels, np.rint(cv2.mean(pixels, alpha)[:3]))
+    return cv2.copyTo(pixels, alpha, filled)
+
+
+def keep_colours(painting: Pixels, photo: Pixels) -> Pixels:
+    """The painting's light and dark, at the photo's brightness and contrast, in the photo's colours."""
+    result, luma = cv2.cvtColor(photo, cv2.COLOR_RGB2YCrCb), cv2.cvtColor(painting, cv2.COLOR_RGB2GRAY)
+    (wanted_mean, wanted_deviation), (mean, deviation) = (np.array(cv2.meanStdDev(x))[:, 0, 0] for x in (result, luma))
+    gain = max(wanted_deviation, min(deviation, FLATTEST)) / max(deviation, 1)
+    curve = np.rint((np.arange(256) - mean) * gain + wanted_mean).clip(0, 255).astype(np.uint8)
+    return cv2.cvtColor(cv2.insertChannel(cv2.LUT(luma, curve), result, 0), cv2.COLOR_YCrCb2RGB)
+
+
+def fade(painting: Pixels, photo: Pixels, style_weight: float) -> Pixels:
+    """A network that paints a photo in its own style comes close to it; this closes the gap."""
+    share = style_weight / FADE
+    return cv2.addWeighted(painting, share, photo, 1 - share, 0)

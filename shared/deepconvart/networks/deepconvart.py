@@ -1,0 +1,98 @@
+"""DeepConvArt 1 and 2: one encoder, two ways to restyle its features, one decoder."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from deepconvart.architecture import LEVELS, Encoder
+from deepconvart.networks.decoder import CODE, Decoder
+from deepconvart.networks.encoders import LiteEncoder, VggDepth, VggEncoder
+from deepconvart.networks.layers import tokens
+from deepconvart.networks.statistics import Moments, correlation_roots, mean_and_deviation
+from deepconvart.networks.transfer import Content, Palette, Patterns, Safin, WhitenColour
+
+
+class Sizes(NamedTuple):
+    attention: int
+    widths: tuple[int, ...]
+    hidden: tuple[tuple[int, ...], ...]
+
+
+SIZES: dict[Encoder, Sizes] = {
+    "lite": Sizes(attention=64, widths=(128, 128, 64, 32), hidden=((32,), (32,), (64,), (32,))),
+    "vgg": Sizes(attention=128, widths=(192, 192, 128, 48), hidden=((192,), (192, 192), (128,), (48,))),
+}
+
+
+class Style(NamedTuple):
+    """All that is kept of a painting: palettes at strides 16, 8 and 4, patterns at 16 and 8."""
+
+    summary: Tensor
+    palettes: list[Palette]
+    patterns: list[Patterns]
+
+
+class DeepConvArt(nn.Module):
+    def __init__(self, encoder: Encoder, vgg_depth: VggDepth = 16) -> None:
+        super().__init__()
+        sizes = SIZES[encoder]
+        levels = list(zip(LEVELS[encoder], sizes.widths, strict=False))
+        self.encoder = LiteEncoder() if encoder == "lite" else VggEncoder(vgg_depth)
+        self.summarise = nn.Linear(2 * (3 + self.encoder.style_channels), CODE)
+        self.code = nn.Sequential(nn.SiLU(), nn.Linear(CODE, CODE), nn.LayerNorm(CODE), nn.SiLU())
+        self.bolden = nn.Parameter(torch.zeros(2, CODE))
+        self.whiten_colour = nn.ModuleList(WhitenColour(*level) for level in levels)
+        self.safin = nn.ModuleList(Safin(*level, sizes.attention) for level in levels[:2])
+        # DeepConvArt 2 whitens and colours its finest level too, but enters the decoder by its own projection.
+        self.safin_detail = WhitenColour(*levels[2])
+        self.decoder = Decoder(sizes.widths, sizes.hidden)
+
+    def encode(self, photo: Tensor) -> list[Tensor]:
+        return _coarsest_levels(self.encoder(photo))
+
+    def describe(self, painting: Tensor) -> Style:
+        maps, probes = self.encoder.study(painting)
+        statistics = torch.cat([mean_and_deviation(x) for x in (4 * painting - 2, *maps, *probes)], 1)
+        levels = _coarsest_levels(maps)
+        moments = [Moments.of(level) for level in levels]
+        colourings, _ = correlation_roots(moments)
+        return Style(
+            self.summarise(F.layer_norm(statistics.asinh(), statistics.shape[1:])),
+            [
+                Palette(each.mean, each.deviation, colouring)
+                for each, colouring in zip(moments, colourings, strict=True)
+            ],
+            [
+                safin.patterns(each.standardise(tokens(level)))
+                for safin, each, level in zip(self.safin, moments, levels, strict=False)
+            ],
+        )
+
+    def forward(
+        self, levels: list[Tensor], moments: list[Moments], style: Style, boldness: Tensor, attention: Tensor | None
+    ) -> Tensor:
+        """Paint the photo that has these levels and moments.
+
+        `boldness` (batch,) trades the photo's finest level for brushwork. `attention` (batch,) is DeepConvArt 2's
+        share of the result; None is DeepConvArt 1 alone.
+        """
+        _, whitenings = correlation_roots(moments)
+        content = [Content(*level) for level in zip(levels, moments, whitenings, strict=True)]
+        detail = 1 - boldness.view(-1, 1, 1)
+        share = torch.zeros_like(detail) if attention is None else attention.view(-1, 1, 1)
+
+        gains = [1 - share, 1 - share, (1 - share) * detail]
+        restyled = [self.whiten_colour[i](content[i], style.palettes[i], gains[i]) for i in range(3)]
+        if attention is not None:
+            attended = [self.safin[i](content[i], style.palettes[i], style.patterns[i], share) for i in range(2)]
+            attended.append(self.safin_detail(content[2], style.palettes[2], share * detail))
+            restyled = [one + two for one, two in zip(restyled, attended, strict=True)]
+
+        lean = 2 * boldness[:, None] - 1
+        return self.decoder(restyled, self.code(style.summary) * (1 + lean * self.bolden[0]) + lean * self.bolden[1])
+
+
+def _coarsest_levels(maps: list[Tensor]) -> list[Tensor]:
+    return maps[::-1][:3]

@@ -1,0 +1,74 @@
+"""The paper's two ways to restyle one level of features. Each ends in the projection that enters the decoder."""
+
+from typing import NamedTuple
+
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from deepconvart.networks.layers import Conv, fold
+from deepconvart.networks.statistics import Moments, mix_groups
+
+
+class Content(NamedTuple):
+    """One level of the photo."""
+
+    features: Tensor
+    moments: Moments
+    whitening: Tensor
+
+    def whiten(self, tokens: Tensor) -> Tensor:
+        return mix_groups(self.moments.standardise(tokens), self.whitening)
+
+
+class Palette(NamedTuple):
+    """One level of the painting, as statistics."""
+
+    mean: Tensor
+    deviation: Tensor
+    colouring: Tensor
+
+    def adain(self, tokens: Tensor) -> Tensor:
+        return tokens * self.deviation + self.mean
+
+
+class Patterns(NamedTuple):
+    """One level of the painting, as positions to attend to: each (batch, positions, size)."""
+
+    keys: Tensor
+    values: Tensor
+
+
+class WhitenColour(nn.Module):
+    """Algorithm 1: whiten the photo's features, colour them with the painting's correlations, then AdaIN."""
+
+    def __init__(self, channels: int, width: int) -> None:
+        super().__init__()
+        self.entry = nn.Linear(channels, width)
+
+    def forward(self, content: Content, palette: Palette, gain: Tensor) -> Tensor:
+        def restyle(tokens: Tensor) -> Tensor:
+            return self.entry(palette.adain(mix_groups(content.whiten(tokens), palette.colouring))) * gain
+
+        return fold(restyle, content.features)
+
+
+class Safin(nn.Module):
+    """Algorithm 2: attention from photo to painting yields arrays A and B; whitened features times A plus B; AdaIN."""
+
+    def __init__(self, channels: int, width: int, size: int) -> None:
+        super().__init__()
+        self.query, self.key, self.value = (nn.Linear(channels, size) for _ in range(3))
+        self.a, self.b = Conv(size, channels, size=1), Conv(size, channels, size=1)
+        self.entry = nn.Linear(channels, width)
+
+    def patterns(self, standardised: Tensor) -> Patterns:
+        return Patterns(self.key(standardised), self.value(standardised))
+
+    def forward(self, content: Content, palette: Palette, patterns: Patterns, gain: Tensor) -> Tensor:
+        def likeness(tokens: Tensor) -> Tensor:
+            return self.query(content.moments.standardise(tokens)) @ patterns.keys.mT / self.key.out_features**0.5
+
+        attention = fold(likeness, content.features).softmax(1)
+        seen = fold(lambda weights: weights @ patterns.values, attention)
+        restyled = fold(content.whiten, content.features) * F.relu(self.a(seen)) + self.b(seen)
+        return fold(lambda tokens: self.entry(palette.adain(tokens)) * gain, restyled)

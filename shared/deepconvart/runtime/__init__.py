@@ -1,0 +1,54 @@
+"""Runs the networks' graphs on arrays, on the fastest engine that this machine has."""
+
+import ctypes
+import platform
+from functools import cache
+from typing import Protocol
+
+from deepconvart import extras
+from deepconvart.architecture import Encoder
+from deepconvart.config import read_config
+from deepconvart.runtime.weights import Arrays, load_weights
+
+
+class Engine(Protocol):
+    def run(self, graph: str, inputs: Arrays) -> Arrays:
+        """Run one of `networks.graphs.GRAPHS`, ignoring inputs that it lacks. Threads may share an engine."""
+
+
+def engine_for(encoder: Encoder) -> Engine:
+    return _load_engine(encoder, engine_name())
+
+
+def engine_name() -> str:
+    name = read_config().engine
+    return _fastest_engine() if name == "auto" else name
+
+
+@cache
+def _load_engine(encoder: Encoder, name: str) -> Engine:
+    if name == "torch":
+        extras.require("full", "The torch engine")
+        from deepconvart.runtime.torch_engine import TorchEngine
+
+        return TorchEngine(encoder, load_weights(encoder))
+    from deepconvart.runtime.openvino_engine import OpenVinoEngine
+
+    return OpenVinoEngine(encoder, load_weights(encoder), int8=name == "int8")
+
+
+@cache
+def _fastest_engine() -> str:
+    if extras.installed("full") and _has_cuda():
+        return "torch"
+    return "int8" if platform.machine().lower() in {"x86_64", "amd64"} else "float32"
+
+
+def _has_cuda() -> bool:
+    try:  # importing torch takes longer than painting, so look for the driver first
+        ctypes.CDLL("nvcuda.dll" if platform.system() == "Windows" else "libcuda.so.1")
+    except OSError:
+        return False
+    import torch
+
+    return torch.cuda.is_available()

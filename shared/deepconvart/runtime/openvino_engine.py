@@ -1,0 +1,49 @@
+"""The CPU engine: weightless ONNX graphs, bound to their weights and compiled by OpenVINO on first use."""
+
+from pathlib import Path
+from threading import Lock
+
+from deepconvart.architecture import Encoder
+from deepconvart.runtime.int8 import quantise
+from deepconvart.runtime.quiet_openvino import ops, ov
+from deepconvart.runtime.weights import Arrays, Weights
+
+# Left alone, OpenVINO picks bfloat16 where it can: too coarse for whitening, and slower beside int8 convolutions.
+OPTIONS = {"INFERENCE_PRECISION_HINT": "f32", "PERFORMANCE_HINT": "LATENCY", "ENABLE_CPU_PINNING": False}
+
+
+def graph_path(encoder: Encoder, graph: str) -> Path:
+    return Path(__file__).parent / "graphs" / f"{encoder}-{graph}.onnx"
+
+
+class OpenVinoEngine:
+    def __init__(self, encoder: Encoder, weights: Weights, int8: bool) -> None:
+        self._encoder, self._weights, self._int8 = encoder, weights, int8
+        self._core = ov.Core()
+        self._compiled: dict[str, ov.CompiledModel] = {}
+        self._compiling = Lock()
+
+    def run(self, graph: str, inputs: Arrays) -> Arrays:
+        with self._compiling:
+            if graph not in self._compiled:
+                self._compiled[graph] = self._core.compile_model(self._bind(graph), "CPU", OPTIONS)
+        model = self._compiled[graph]
+        arguments = {port: inputs[port.any_name] for port in model.inputs}
+        outputs = model.create_infer_request().infer(arguments, share_inputs=True, share_outputs=True)
+        return {port.any_name: array for port, array in outputs.items()}
+
+    def _bind(self, graph: str) -> ov.Model:
+        model = self._core.read_model(graph_path(self._encoder, graph))
+        # Descriptions are cheap, and are stored and shared between engines, so they stay exact.
+        ranges = self._weights.ranges if self._int8 and graph != "describe" else {}
+        for parameter in model.get_parameters():
+            name = parameter.friendly_name
+            if name in self._weights.parameters:
+                weight, users = self._weights.parameters[name], parameter.output(0).get_target_inputs()
+                for user in users:
+                    if name in ranges:
+                        quantise(user.get_node(), weight, ranges[name])
+                    else:
+                        user.replace_source_output(ops.constant(weight, shared_memory=True).output(0))
+                model.remove_parameter(parameter)
+        return model

@@ -1,0 +1,1 @@
+"""Styles: presets, users' paintings and blends, each reduced to the description that the networks read."""

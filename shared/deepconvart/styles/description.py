@@ -1,0 +1,52 @@
+"""Style descriptions: made from pixels, and mixed."""
+
+from collections.abc import Sequence
+from math import sqrt
+
+import numpy as np
+
+from deepconvart.architecture import PATTERNS, STRIDE, Encoder
+from deepconvart.images import Pixels, Size
+from deepconvart.images.resize import resize
+from deepconvart.runtime import engine_for
+from deepconvart.runtime.painter import SMALLEST_SIDE
+from deepconvart.runtime.weights import Arrays
+
+SIDE = 384  # the short side at which the networks read a painting
+MAX_ENLARGEMENT = 2  # beyond this, the description would be of the blur
+
+
+def describe(pixels: Pixels, encoder: Encoder) -> Arrays:
+    description = engine_for(encoder).run("describe", {"pixels": resize(pixels, _reading_size(Size.of(pixels)))})
+    return {name: _sample(array) if is_pattern(name) else array for name, array in description.items()}
+
+
+def mix(descriptions: Sequence[Arrays], shares: Sequence[float]) -> Arrays:
+    """Interpolate the statistics, and take each description's share of the patterns. The shares sum to 1."""
+    counts = np.diff(np.rint(np.cumsum([0, *shares]) * PATTERNS).astype(int))
+    mixed = {}
+    for name in descriptions[0]:
+        arrays = [description[name] for description in descriptions]
+        if is_pattern(name):
+            mixed[name] = np.concatenate([array[:, :count] for array, count in zip(arrays, counts, strict=True)], 1)
+        else:
+            mixed[name] = np.average(arrays, axis=0, weights=shares).astype(np.float32)
+    return mixed
+
+
+def is_pattern(name: str) -> bool:
+    return name.startswith(("keys", "values"))
+
+
+def without_patterns(description: Arrays) -> Arrays:
+    return {name: array for name, array in description.items() if not is_pattern(name)}
+
+
+def _reading_size(size: Size) -> Size:
+    scale = min(SIDE / min(size), 2 * SIDE / sqrt(size.area), MAX_ENLARGEMENT)  # a long scroll is read smaller
+    return Size(*(min(max(round(side * scale / STRIDE) * STRIDE, SMALLEST_SIDE), 16 * SIDE) for side in size))
+
+
+def _sample(patterns: Pixels) -> Pixels:
+    """A fixed random choice of positions, the same for keys and values, repeated if there are too few."""
+    return patterns[:, np.resize(np.random.default_rng(0).permutation(patterns.shape[1]), PATTERNS)]

@@ -1,0 +1,64 @@
+"""From whatever a caller passes as `style` to a `Style`."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from deepconvart.errors import StyleError
+from deepconvart.images.decode import ImageSource
+from deepconvart.styles.names import find_style, unknown_style
+from deepconvart.styles.style import Blend, Painting, Style
+
+OneStyle = Style | ImageSource
+StyleSource = OneStyle | Sequence[OneStyle | tuple[OneStyle, float]] | Mapping[Any, float]
+
+
+def load_style(source: StyleSource) -> Style:
+    """Load a style once, to paint many photos with it.
+
+    A style is a name, or an image as a path, bytes or a PIL image. A blend is a list of styles, of
+    `(style, weight)` pairs or of `"style:weight"` strings, or a dict from style to weight.
+    """
+    if isinstance(source, Mapping):
+        source = list(source.items())
+    parts = source if isinstance(source, Sequence) and not isinstance(source, str | bytes) else [source]
+    if not parts:
+        raise StyleError("No style was given")
+    styles, weights = zip(*map(_weighted, parts), strict=True)
+    blend = Blend(styles, weights)
+    return styles[0] if len(styles) == 1 else blend
+
+
+def split_weight(text: str) -> tuple[str, float]:
+    """Read STYLE or STYLE:WEIGHT. A colon may also belong to a path."""
+    style, colon, weight = text.rpartition(":")
+    if not colon or _is_file(text):
+        return text, 1
+    try:
+        return style, float(weight)
+    except ValueError:
+        if _is_file(style) or find_style(style):
+            raise StyleError(f"The weight in '{text}' must be a number such as 2 or 0.5") from None
+        return text, 1
+
+
+def _weighted(part: OneStyle | tuple[OneStyle, float]) -> tuple[Style, float]:
+    if isinstance(part, str):
+        part = split_weight(part)
+    source, weight = part if isinstance(part, tuple) else (part, 1)
+    return _load(source), weight
+
+
+def _load(source: OneStyle) -> Style:
+    if isinstance(source, Style):
+        return source
+    if isinstance(source, str):
+        if named := find_style(source):
+            return named
+        if not _is_file(source):
+            raise unknown_style(source)
+    return Painting(source)
+
+
+def _is_file(text: str) -> bool:
+    return os.path.exists(os.path.expanduser(text))  # noqa: PTH110, PTH111 - pathlib raises on text that is no path

@@ -1,0 +1,50 @@
+"""The built-in styles. They ship as descriptions, without their paintings."""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import get_args
+
+import numpy as np
+from safetensors.numpy import load_file, save
+
+from deepconvart.architecture import Encoder
+from deepconvart.runtime.weights import Arrays
+from deepconvart.styles.description import is_pattern
+from deepconvart.styles.style import Painting, Style
+
+FOLDER = Path(__file__).parent / "prepared"
+
+
+class Preset(Style):
+    def __init__(self, name: str, title: str, artist: str, year: str) -> None:
+        super().__init__()
+        self.name, self.title, self.artist, self.year = name, title, artist, year
+        self.path = FOLDER / f"{name}.safetensors"
+
+    def _describe(self, encoder: Encoder) -> Arrays:
+        stored, prefix = load_file(self.path), f"{encoder}."
+        return {
+            name.removeprefix(prefix): array.astype(np.float32) * stored.get(f"scale:{name}", 1)
+            for name, array in stored.items()
+            if name.startswith(prefix)
+        }
+
+
+@cache
+def presets() -> dict[str, Preset]:
+    return {entry["name"]: Preset(**entry) for entry in json.loads((FOLDER / "index.json").read_bytes())}
+
+
+def pack(painting: Painting) -> bytes:
+    """A preset's file. Patterns are most of it, so they are kept in 8 bits."""
+    stored = {}
+    for encoder in get_args(Encoder):
+        for name, array in painting.description(encoder).items():
+            key = f"{encoder}.{name}"
+            if is_pattern(name):
+                scale = stored[f"scale:{key}"] = np.abs(array).max(1, keepdims=True) / 127
+                stored[key] = np.rint(array / scale).astype(np.int8, order="C")
+            else:
+                stored[key] = array.astype(np.float16, order="C")
+    return save(stored)

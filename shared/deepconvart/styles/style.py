@@ -1,0 +1,64 @@
+"""What can be painted with: a painting, or a blend of styles."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from math import isfinite, sqrt
+
+import cv2
+import numpy as np
+
+from deepconvart.architecture import Encoder
+from deepconvart.errors import StyleError
+from deepconvart.images import Pixels, Size
+from deepconvart.images.colour import flatten
+from deepconvart.images.decode import ImageSource, label, read_picture
+from deepconvart.images.resize import resize
+from deepconvart.runtime.weights import Arrays
+from deepconvart.styles.description import describe, mix
+
+KEPT_AREA = 1536**2  # of a painting's pixels; no method looks closer
+BLANK = 1.5  # in 8-bit levels: a picture that deviates less than this has only compression noise
+
+
+class Style(ABC):
+    """A style, ready to paint with. Get one from `load_style`."""
+
+    def __init__(self) -> None:
+        self._descriptions: dict[Encoder, Arrays] = {}
+
+    def description(self, encoder: Encoder) -> Arrays:
+        if encoder not in self._descriptions:
+            self._descriptions[encoder] = self._describe(encoder)
+        return self._descriptions[encoder]
+
+    @abstractmethod
+    def _describe(self, encoder: Encoder) -> Arrays: ...
+
+
+class Painting(Style):
+    def __init__(self, source: ImageSource) -> None:
+        super().__init__()
+        picture = read_picture(source, "style image", needed=_kept_size)
+        pixels = picture.pixels if picture.alpha is None else np.asarray(flatten(picture.to_image()))
+        self.pixels: Pixels = resize(pixels, _kept_size(picture.size))
+        if cv2.meanStdDev(self.pixels)[1].max() < BLANK:
+            raise StyleError(f"{label(source, 'style image')} is blank, so it has no style to paint with")
+
+    def _describe(self, encoder: Encoder) -> Arrays:
+        return describe(self.pixels, encoder)
+
+
+class Blend(Style):
+    def __init__(self, styles: Sequence[Style], weights: Sequence[float]) -> None:
+        super().__init__()
+        if not all(isfinite(weight) and weight >= 0 for weight in weights) or not any(weights):
+            raise StyleError("A blend's weights must be 0 or more, with at least one above 0")
+        scaled = np.divide(weights, max(weights))  # their sum could overflow
+        self.styles, self.shares = list(styles), list(scaled / scaled.sum())
+
+    def _describe(self, encoder: Encoder) -> Arrays:
+        return mix([style.description(encoder) for style in self.styles], self.shares)
+
+
+def _kept_size(size: Size) -> Size:
+    return size.scaled(min(1, sqrt(KEPT_AREA / size.area)))

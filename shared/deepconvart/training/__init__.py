@@ -1,0 +1,1 @@
+"""Makes the files that ship beside the code: weights, int8 ranges, graphs and presets."""

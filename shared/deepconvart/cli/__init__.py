@@ -34,7 +34,7 @@ def _root(
 
 def main() -> None:
     warnings.filterwarnings("ignore", module="PIL")  # remarks on odd metadata, which nothing here depends on
-    warnings.showwarning = lambda message, *_: complain(message)  # type: ignore[assignment]
+    warnings.showwarning = lambda message, *_: complain(message)
     try:
         sys.exit(app(standalone_mode=False))
     except FAULTS as error:

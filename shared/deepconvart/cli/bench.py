@@ -8,6 +8,9 @@ import typer
 
 from deepconvart import extras
 
+# OpenVINO crashes unless it and its oneDNN are held alike.
+AVX2_ONLY = {"OV_CPU_MAX_ISA": "AVX2", "ONEDNN_MAX_CPU_ISA": "AVX2", "ATEN_CPU_CAPABILITY": "avx2"}
+
 
 def bench(
     photo: Annotated[Path | None, typer.Option(help="A photo to time with; by default a generated picture.")] = None,
@@ -19,7 +22,7 @@ def bench(
     """Time DeepConvArt beside a textbook AdaIN network, in one run."""
     extras.require("full", "The benchmark's baseline")
     if avx2:  # the libraries read these as they load
-        os.environ.update(ONEDNN_MAX_CPU_ISA="AVX2", ATEN_CPU_CAPABILITY="avx2", MKL_ENABLE_INSTRUCTIONS="AVX2")
+        os.environ.update(AVX2_ONLY)
     from rich.console import Console
     from rich.table import Table
 

@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Callable
+from contextlib import suppress
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
@@ -85,7 +86,8 @@ def _check_size(image: Image.Image) -> Size:
 def _decode(image: Image.Image, stored: Size) -> Picture:
     image.load()
     before = image.size
-    ImageOps.exif_transpose(image, in_place=True)
+    with suppress(*DECODER_FAULTS):  # a damaged EXIF block says nothing, and viewers show the pixels as stored
+        ImageOps.exif_transpose(image, in_place=True)
     upright = stored if image.size == before else Size(stored.height, stored.width)
     colours, alpha = to_srgb(image)
     return Picture(np.asarray(colours), None if alpha is None else np.asarray(alpha), upright, _dpi(image))

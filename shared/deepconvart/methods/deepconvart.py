@@ -12,10 +12,13 @@ from deepconvart.images.resize import resize
 from deepconvart.methods.base import Method, Settings, Task
 from deepconvart.methods.enlarge import enlarge, steps_between
 from deepconvart.methods.retouch import roughen
+from deepconvart.runtime import engine_for
 from deepconvart.runtime.painter import paint_once
 from deepconvart.runtime.weights import Arrays
 from deepconvart.styles.description import describe, mix, without_patterns
+from deepconvart.styles.style import Style
 
+EASING = 0.6  # the network shows little below a weight of a third; this spreads the effect over the whole range
 PANORAMA = 2  # a picture more elongated than this would be painted too thin to recognise
 # The share of the photo's own detail that is worked in while the painting is enlarged: up to `size`, and beyond it.
 SEEN_DETAIL, UNSEEN_DETAIL = 0.6, 0.3
@@ -43,16 +46,19 @@ class DeepConvArtSettings(Settings):
 
 
 def paint(task: Task[DeepConvArtSettings], attends: bool) -> Pixels:
-    settings, weight = task.settings, task.settings.style_weight
+    settings, weight = task.settings, task.settings.style_weight**EASING
     seen = _seen_size(Size.of(task.photo), settings)
     canvas = seen.scaled(1 / settings.stroke)
+    sizes = [canvas, *steps_between(canvas, task.output)]
+    if len(sizes) > 1:
+        engine_for("lite").prepare("paint")
+
     sketch = roughen(resize(task.photo, canvas), weight, settings.seed)
-    styles = cache(partial(_weighted_style, task, sketch))
+    styles = cache(partial(_weighted_style, task.style, weight, sketch))
     painting = paint_once(
         sketch, styles(settings.encoder), settings.encoder, settings.enhance * weight, weight * attends
     )
 
-    sizes = [canvas, *steps_between(canvas, task.output)]
     done = list(accumulate(size.area for size in sizes))
     for step, (small, large) in enumerate(pairwise(sizes)):
         task.report(done[step] / done[-1])
@@ -71,12 +77,12 @@ def _reads(photo: Size, settings: DeepConvArtSettings) -> Size:
     return _seen_size(photo, settings).scaled(2 / min(settings.stroke, 1))  # twice, so that averaging does the rest
 
 
-def _weighted_style(task: Task[DeepConvArtSettings], sketch: Pixels, encoder: Encoder) -> Arrays:
+def _weighted_style(style: Style, weight: float, sketch: Pixels, encoder: Encoder) -> Arrays:
     """A gentler style lies between the painting's description and the photo's own."""
-    style, weight = task.style.description(encoder), task.settings.style_weight
-    if weight == 1:
-        return style
-    return style | mix([without_patterns(style), describe(sketch, encoder)], [weight, 1 - weight])
+    full = style.description(encoder)
+    return (
+        full if weight == 1 else full | mix([without_patterns(full), describe(sketch, encoder)], [weight, 1 - weight])
+    )
 
 
 DEEPCONVART1 = Method(

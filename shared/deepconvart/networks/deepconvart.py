@@ -1,6 +1,6 @@
 """DeepConvArt 1 and 2: one encoder, two ways to restyle its features, one decoder."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
@@ -65,7 +65,7 @@ class DeepConvArt(nn.Module):
                 for each, colouring in zip(moments, colourings, strict=True)
             ],
             [
-                safin.patterns(each.standardise(tokens(level)))
+                cast(Safin, safin).patterns(each.standardise(tokens(level)))
                 for safin, each, level in zip(self.safin, moments, levels, strict=False)
             ],
         )

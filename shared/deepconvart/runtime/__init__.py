@@ -12,6 +12,9 @@ from deepconvart.runtime.weights import Arrays, load_weights
 
 
 class Engine(Protocol):
+    def prepare(self, graph: str) -> None:
+        """Get a graph ready in the background, because it will be run soon."""
+
     def run(self, graph: str, inputs: Arrays) -> Arrays:
         """Run one of `networks.graphs.GRAPHS`, ignoring inputs that it lacks. Threads may share an engine."""
 

@@ -23,6 +23,9 @@ def quantise(convolution: ov.Node, weight: NDArray[np.float32], input_range: NDA
     consumer.input(0).replace_source_output(levels.output(0))
 
     scaled = weight * step
-    scale = np.abs(scaled).max((1, 2, 3), keepdims=True).clip(min=1e-12) / 127
+    # Without VNNI, products are summed in pairs in 16 bits. Signed inputs are shifted up by 128 and would overflow
+    # that, so their weights get 7 bits. Unsigned ones follow a ReLU and are mostly near 0.
+    largest = 63 if first < 0 else 127
+    scale = np.abs(scaled).max((1, 2, 3), keepdims=True).clip(min=1e-12) / largest
     integers = ops.constant(np.rint(scaled / scale).astype(np.int8))
     convolution.input(1).replace_source_output(ops.multiply(ops.convert(integers, "f32"), scale).output(0))

@@ -1,5 +1,6 @@
 """The CPU engine: weightless ONNX graphs, bound to their weights and compiled by OpenVINO on first use."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from threading import Lock
 
@@ -20,14 +21,20 @@ class OpenVinoEngine:
     def __init__(self, encoder: Encoder, weights: Weights, int8: bool) -> None:
         self._encoder, self._weights, self._int8 = encoder, weights, int8
         self._core = ov.Core()
-        self._compiled: dict[str, ov.CompiledModel] = {}
-        self._compiling = Lock()
+        self._compiler = ThreadPoolExecutor(thread_name_prefix="compile")
+        self._compiled: dict[str, Future[ov.CompiledModel]] = {}
+        self._lock = Lock()
+
+    def prepare(self, graph: str) -> None:
+        with self._lock:
+            if graph not in self._compiled:
+                self._compiled[graph] = self._compiler.submit(
+                    lambda: self._core.compile_model(self._bind(graph), "CPU", OPTIONS)
+                )
 
     def run(self, graph: str, inputs: Arrays) -> Arrays:
-        with self._compiling:
-            if graph not in self._compiled:
-                self._compiled[graph] = self._core.compile_model(self._bind(graph), "CPU", OPTIONS)
-        model = self._compiled[graph]
+        self.prepare(graph)
+        model = self._compiled[graph].result()
         arguments = {port: inputs[port.any_name] for port in model.inputs}
         outputs = model.create_infer_request().infer(arguments, share_inputs=True, share_outputs=True)
         return {port.any_name: array for port, array in outputs.items()}

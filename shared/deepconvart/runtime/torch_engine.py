@@ -14,6 +14,9 @@ class TorchEngine:
         self.network = DeepConvArt(encoder).eval().to(self.device)
         self.network.load_state_dict({name: torch.from_numpy(array) for name, array in weights.parameters.items()})
 
+    def prepare(self, graph: str) -> None:
+        """Modules run as they are."""
+
     @torch.inference_mode()
     def run(self, graph: str, inputs: Arrays) -> Arrays:
         tensors = {name: torch.tensor(array, device=self.device) for name, array in inputs.items()}

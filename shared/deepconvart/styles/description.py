@@ -1,6 +1,7 @@
 """Style descriptions: made from pixels, and mixed."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from math import sqrt
 
 import numpy as np
@@ -23,12 +24,12 @@ def describe(pixels: Pixels, encoder: Encoder) -> Arrays:
 
 def mix(descriptions: Sequence[Arrays], shares: Sequence[float]) -> Arrays:
     """Interpolate the statistics, and take each description's share of the patterns. The shares sum to 1."""
-    counts = np.diff(np.rint(np.cumsum([0, *shares]) * PATTERNS).astype(int))
+    spans = list(pairwise(np.rint(np.cumsum([0, *shares]) * PATTERNS).astype(int)))
     mixed = {}
     for name in descriptions[0]:
         arrays = [description[name] for description in descriptions]
         if is_pattern(name):
-            mixed[name] = np.concatenate([array[:, :count] for array, count in zip(arrays, counts, strict=True)], 1)
+            mixed[name] = np.concatenate([array[:, a:b] for array, (a, b) in zip(arrays, spans, strict=True)], 1)
         else:
             mixed[name] = np.average(arrays, axis=0, weights=shares).astype(np.float32)
     return mixed

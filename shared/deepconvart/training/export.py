@@ -1,5 +1,6 @@
 """Exports the torch modules as weightless ONNX graphs: python -m deepconvart.training.export"""
 
+from functools import partial
 from typing import get_args
 
 import torch
@@ -17,10 +18,10 @@ class Weightless(nn.Module):
 
     def __init__(self, graph: Graph) -> None:
         super().__init__()
-        self.call = lambda weights, inputs: torch.func.functional_call(graph, weights, (inputs,))
+        self.call = partial(torch.func.functional_call, graph)  # not an attribute, whose weights would be exported
 
     def forward(self, inputs: Tensors, weights: Tensors) -> Tensors:
-        return self.call({f"network.{name}": weight for name, weight in weights.items()}, inputs)
+        return self.call({f"network.{name}": weight for name, weight in weights.items()}, (inputs,))
 
 
 @torch.no_grad()
@@ -43,8 +44,9 @@ def export(encoder: Encoder, name: str) -> None:
         exported.inputs.remove(unused)
     exported.metadata_props.clear()
     for node in exported:  # the exporter's notes hold stack traces with local paths, and are most of the file
-        for annotated in (node, *filter(None, node.inputs), *node.outputs):
-            annotated.metadata_props.clear()
+        node.metadata_props.clear()
+        for value in filter(None, (*node.inputs, *node.outputs)):
+            value.metadata_props.clear()
     program.save(graph_path(encoder, name))
 
 

@@ -1,0 +1,20 @@
+from pathlib import Path
+
+
+def test_an_added_style_is_listed_and_outlives_its_file(run, photo, painting):
+    photo.save("me.jpg")
+    painting.save("art.jpg")
+    assert run("styles", "add", "My Art", "art.jpg").status == 0
+    Path("art.jpg").unlink()
+    listed = run("styles", "list").out
+    assert len(listed) == 26
+    assert listed[-1].startswith("my-art ")
+    assert any("The Starry Night; Vincent van Gogh, 1889" in line for line in listed)
+    assert run("paint", "me.jpg", "--style", "my-art", "-o", "out.jpg") == (0, ["out.jpg"], [])
+
+
+def test_bench_compares_each_pipeline_with_the_baseline(run):
+    status, table, _ = run("bench", "--size", "256", "--rounds", "1", "--no-commands")
+    assert status == 0
+    assert any("Textbook AdaIN" in line and "1.0x" in line for line in table)
+    assert sum("DeepConvArt" in line for line in table) == 4

@@ -1,0 +1,158 @@
+import struct
+from io import BytesIO
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import ExifTags, Image, ImageCms
+
+from deepconvart.errors import ImageError, TooLargeError
+from deepconvart.images.decode import MAX_BYTES, read_picture
+from tests import pictures
+from tests.pictures import difference, png_claiming, saved
+
+KINDS = {
+    "jpeg": ("JPEG", {"quality": 95}),
+    "progressive": ("JPEG", {"quality": 95, "progressive": True}),
+    "png": ("PNG", {}),
+    "webp": ("WEBP", {"quality": 95}),
+    "lossless webp": ("WEBP", {"lossless": True}),
+    "heic": ("HEIF", {"quality": 90}),
+    "avif": ("AVIF", {"quality": 90}),
+    "tiff": ("TIFF", {}),
+    "bmp": ("BMP", {}),
+    "gif": ("GIF", {}),
+}
+SMALL = pictures.photo().resize((96, 64))
+FILES = {kind: saved(SMALL, format, **options) for kind, (format, options) in KINDS.items()}
+
+
+def linear_profile():
+    """sRGB's primaries with a gamma of 1: the value 55 in it is sRGB's 128."""
+    profile = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
+    (curve,) = struct.unpack_from(">I", profile, profile.index(b"rTRC") + 4)
+    profile[curve : curve + 12] = b"curv" + bytes(8)
+    return bytes(profile)
+
+
+@pytest.mark.parametrize("kind", FILES)
+def test_each_format_gives_the_same_picture(kind):
+    picture = read_picture(FILES[kind])
+    assert difference(picture.pixels, SMALL) < 4
+    assert picture.alpha is None
+
+
+@pytest.mark.parametrize("format", ["GIF", "WEBP", "MPO", "TIFF", "PNG"])
+def test_the_first_of_several_frames_is_used(format):
+    file = saved(SMALL, format, save_all=True, append_images=[SMALL.rotate(180)], quality=95)
+    assert difference(read_picture(file).pixels, SMALL) < 4
+
+
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "TIFF", "HEIF", "AVIF"])
+@pytest.mark.parametrize("orientation", range(2, 9))
+def test_every_orientation_comes_out_upright(format, orientation):
+    turn = Image.Transpose
+    undo = [turn.FLIP_LEFT_RIGHT, turn.ROTATE_180, turn.FLIP_TOP_BOTTOM, turn.TRANSPOSE, turn.ROTATE_90]
+    undo += [turn.TRANSVERSE, turn.ROTATE_270]
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    quality = {} if format == "TIFF" else {"quality": 95}
+    file = saved(SMALL.transpose(undo[orientation - 2]), format, exif=exif.tobytes(), **quality)
+    for source in (file, Image.open(BytesIO(file))):
+        picture = read_picture(source)
+        assert picture.size == SMALL.size
+        assert difference(picture.pixels, SMALL) < 4
+
+
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "TIFF", "HEIF", "AVIF"])
+def test_a_colour_profile_is_converted_to_srgb(format):
+    file = saved(Image.new("RGB", (64, 64), (55, 55, 55)), format, icc_profile=linear_profile())
+    assert difference(read_picture(file).pixels, 128) < 2
+
+
+def test_a_colour_profile_applies_to_palettes_and_beside_alpha():
+    for image in (Image.new("RGB", (8, 8), (55, 55, 55)).quantize(), Image.new("RGBA", (8, 8), (55, 55, 55, 9))):
+        assert difference(read_picture(saved(image, "PNG", icc_profile=linear_profile())).pixels, 128) < 2
+
+
+def test_a_damaged_profile_or_exif_block_is_ignored():
+    file = saved(SMALL, "PNG", icc_profile=b"nonsense", exif=b"Exif\0\0nonsense")
+    assert difference(read_picture(file).pixels, SMALL) == 0
+
+
+@pytest.mark.parametrize("format", ["JPEG", "TIFF"])
+def test_cmyk_keeps_its_colours(format):
+    assert difference(read_picture(saved(SMALL.convert("CMYK"), format)).pixels, SMALL) < 5
+
+
+@pytest.mark.parametrize("extension", [".png", ".tiff"])
+@pytest.mark.parametrize("mode", ["L", "RGB"])
+def test_16_bits_are_scaled_not_clipped(extension, mode):
+    samples = np.asarray(SMALL.convert(mode)).astype(np.uint16) * 257
+    file = cv2.imencode(extension, samples if mode == "L" else samples[..., ::-1])[1].tobytes()
+    assert difference(read_picture(file).pixels, SMALL.convert(mode).convert("RGB")) == 0
+
+
+@pytest.mark.parametrize(
+    ("mode", "format"),
+    [("RGBA", "PNG"), ("LA", "PNG"), ("P", "PNG"), *(("RGBA", f) for f in ("GIF", "WEBP", "AVIF", "HEIF"))],
+)
+def test_transparency_is_kept(mode, format):
+    image = SMALL.convert("RGBA")
+    image.paste((0, 0, 0, 0), (0, 0, 48, 64))
+    assert difference(read_picture(saved(image.convert(mode), format)).alpha, image.getchannel("A")) < 2
+
+
+def test_the_callers_image_is_left_as_it_was():
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    image = Image.open(BytesIO(saved(SMALL, "JPEG", exif=exif)))
+    read_picture(image)
+    assert image.size == SMALL.size
+    assert image.getexif()[ExifTags.Base.Orientation] == 6
+
+
+@pytest.mark.parametrize(
+    ("file", "cause"),
+    [
+        (b"", "is empty"),
+        (b"<html>hello</html>", "is not a readable JPEG"),
+        (b"%!PS-Adobe-3.0 EPSF-3.0\n%%BoundingBox: 0 0 9 9\n", "is not a readable JPEG"),
+        (saved(SMALL.convert("F"), "TIFF"), "32-bit"),
+        (png_claiming(15000, 14001), "210 megapixels"),
+        (png_claiming(60000, 60000), "210 megapixels"),
+    ],
+    ids=range(6),
+)
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
+def test_a_bad_file_is_refused_by_name_and_cause(tmp_path, file, cause):
+    (tmp_path / "bad.jpg").write_bytes(file)
+    with pytest.raises(ImageError, match=rf"bad\.jpg .*{cause}"):
+        read_picture(tmp_path / "bad.jpg")
+
+
+def test_a_file_over_the_limit_is_refused(tmp_path):
+    with (tmp_path / "huge.jpg").open("wb") as file:
+        file.truncate(MAX_BYTES + 1)
+    with pytest.raises(TooLargeError, match="100 MB"):
+        read_picture(tmp_path / "huge.jpg")
+
+
+@pytest.mark.parametrize("kind", FILES)
+def test_a_truncated_file_is_refused(kind):
+    with pytest.raises(ImageError, match=r"truncated|not a readable"):
+        read_picture(FILES[kind][: len(FILES[kind]) * 2 // 3])
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("kind", FILES)
+@given(damage=st.dictionaries(st.integers(0, 400), st.integers(0, 255), min_size=1, max_size=4))
+def test_a_damaged_file_is_read_or_refused_in_one_line(kind, damage):
+    file = bytes(damage.get(index, byte) for index, byte in enumerate(FILES[kind]))
+    try:
+        sound = read_picture(file).pixels.shape[2] == 3
+    except ImageError as error:
+        sound = "\n" not in str(error)
+    assert sound

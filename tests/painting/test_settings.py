@@ -1,0 +1,101 @@
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from deepconvart import paint
+from deepconvart.errors import SettingError
+from deepconvart.methods import METHODS
+from deepconvart.methods.base import Settings
+from tests.pictures import difference, fineness
+
+both_methods = pytest.mark.parametrize("method", ["deepconvart1", "deepconvart2"])
+
+
+def rises(values):
+    return all(low < high for low, high in pairwise(values))
+
+
+def chroma(image):
+    return np.asarray(image.convert("YCbCr"))[..., 1:]
+
+
+@both_methods
+def test_style_weight_runs_smoothly_from_the_photo_to_the_full_style(photo, method):
+    weights = [0, 0.01, 0.1, 0.249, 0.251, 0.5, 0.75, 0.99, 1]
+    changes = [difference(paint(photo, "starry-night", method=method, style_weight=w), photo) for w in weights]
+    assert rises(changes)
+    assert changes[0] == 0
+    assert changes[1] < 1
+    assert changes[4] - changes[3] < 0.5
+    assert changes[-1] - changes[-2] < 1
+
+
+def test_half_weight_is_not_a_double_exposure(photo):
+    exposure = (np.asarray(photo, float) + paint(photo, "udnie")) / 2
+    assert difference(paint(photo, "udnie", style_weight=0.5), exposure) > 5
+
+
+@both_methods
+def test_a_larger_stroke_is_coarser(photo, method):
+    assert rises(fineness(paint(photo, "udnie", method=method, stroke=s, output_size=1024)) for s in (2, 1, 0.5))
+
+
+@both_methods
+def test_a_larger_size_is_finer(photo, method):
+    assert rises(fineness(paint(photo, "udnie", method=method, size=s, output_size=1024)) for s in (256, 512, 1024))
+
+
+@both_methods
+def test_enhance_replaces_more_of_the_photos_detail(photo, method):
+    def likeness(image):
+        edges = [np.diff(np.asarray(each.convert("L"), float)).ravel() for each in (image, photo)]
+        return np.corrcoef(edges)[0, 1]
+
+    assert rises(likeness(paint(photo, "udnie", method=method, enhance=e)) for e in (1, 0.75, 0.5, 0.25, 0))
+
+
+@both_methods
+def test_preserve_color_keeps_colours_and_takes_brushwork(photo, method):
+    kept = paint(photo, "starry-night", method=method, preserve_color=True)
+    assert difference(chroma(kept), chroma(photo)) < 2
+    assert difference(chroma(paint(photo, "starry-night", method=method)), chroma(photo)) > 15
+    assert difference(kept.convert("L"), photo.convert("L")) > 10
+
+
+def test_the_seed_decides_the_picture(photo):
+    assert paint(photo, "udnie", seed=1).tobytes() == paint(photo, "udnie", seed=1).tobytes()
+    assert difference(paint(photo, "udnie", seed=1), paint(photo, "udnie", seed=2)) > 1
+
+
+def test_methods_and_encoders_paint_differently(photo):
+    results = [paint(photo, "udnie", method=m, encoder=e, size=256) for m in METHODS for e in ("lite", "vgg")]
+    assert all(difference(a, b) > 3 for i, a in enumerate(results) for b in results[:i])
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("style_weight", 1.1),
+        ("style_weight", float("nan")),
+        ("size", 255),
+        ("stroke", "1,5"),
+        ("encoder", "resnet"),
+        ("seed", -1),
+        ("output_size", 9000),
+        ("method", "magic"),
+        ("strokes", 1),
+    ],
+)
+def test_a_bad_setting_is_refused_by_name(photo, name, value):
+    with pytest.raises(SettingError, match=name):
+        paint(photo, "udnie", **{name: value})
+
+
+def test_a_setting_that_the_method_lacks_is_refused_unless_at_its_default(photo, monkeypatch):
+    plain = replace(METHODS["deepconvart1"], settings=Settings, paint=lambda task: task.photo, reads=lambda s, _: s)
+    monkeypatch.setitem(METHODS, "plain", plain)
+    assert difference(paint(photo, "udnie", method="plain", stroke=1), photo) == 0
+    with pytest.raises(SettingError, match="plain has no setting 'stroke'"):
+        paint(photo, "udnie", method="plain", stroke=2)

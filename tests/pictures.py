@@ -1,0 +1,44 @@
+"""Pictures to test with, and ways to compare them."""
+
+import struct
+import zlib
+from io import BytesIO
+
+import cv2
+import numpy as np
+from PIL import Image
+from skimage import data
+
+
+def photo():
+    return Image.fromarray(data.coffee())
+
+
+def painting():
+    return Image.fromarray(data.immunohistochemistry())
+
+
+def saved(image, format, **options):
+    buffer = BytesIO()
+    image.save(buffer, format, **options)
+    return buffer.getvalue()
+
+
+def difference(first, second):
+    """The mean absolute difference, in 8-bit levels."""
+    return np.abs(np.asarray(first, float) - np.asarray(second, float)).mean()
+
+
+def fineness(image, scale=1.5):
+    """A picture's texture at a scale in pixels, against its texture at four times that scale."""
+    grey = np.asarray(image.convert("L"), np.float32)
+    a, b, c, d = (cv2.GaussianBlur(grey, (0, 0), scale * factor) for factor in (1, 2.5, 4, 10))
+    return (a - b).std() / (c - d).std()
+
+
+def png_claiming(width, height):
+    """A small file whose header claims a size."""
+    file = bytearray(saved(Image.new("L", (8, 8)), "PNG"))
+    file[16:24] = struct.pack(">II", width, height)
+    file[29:33] = struct.pack(">I", zlib.crc32(file[12:29]))
+    return bytes(file)

@@ -1,0 +1,102 @@
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import onnx
+import pytest
+import torch
+from PIL import Image
+
+import deepconvart
+from deepconvart import runtime
+from deepconvart.cli.bench import AVX2_ONLY
+from deepconvart.errors import UnavailableError
+from deepconvart.networks.deepconvart import DeepConvArt
+from deepconvart.networks.graphs import GRAPHS
+from deepconvart.runtime import backbones
+from deepconvart.runtime.openvino_engine import OpenVinoEngine, graph_path
+from deepconvart.runtime.painter import unmeasured
+from deepconvart.runtime.torch_engine import TorchEngine
+from deepconvart.runtime.weights import Weights, load_weights
+from deepconvart.training.calibrate import calibrate
+from tests.pictures import difference
+
+
+@pytest.mark.parametrize("graph", GRAPHS)
+@pytest.mark.parametrize("encoder", ["lite", "vgg"])
+def test_graphs_match_the_modules_under_other_weights(photo, encoder, graph):
+    """If this fails, run python -m deepconvart.training.export."""
+    random = np.random.default_rng(0)
+    trained = load_weights(encoder).parameters
+    weights = Weights({name: w * random.uniform(0.8, 1.2, w.shape).astype(w.dtype) for name, w in trained.items()}, {})
+    inputs = {
+        "pixels": np.asarray(photo.resize((144, 96))),
+        "boldness": np.float32([0.3]),
+        "attention": np.float32([0.7]),
+        **deepconvart.load_style("udnie").description(encoder),
+        **unmeasured(encoder),
+        "given_share": np.float32([0.2]),
+    }
+    expected = TorchEngine(encoder, weights).run(graph, inputs)
+    found = OpenVinoEngine(encoder, weights, int8=False).run(graph, inputs)
+    assert found.keys() == expected.keys()
+    for name, array in expected.items():
+        np.testing.assert_allclose(found[name], array.astype(float), atol=1 if name == "painted" else 2e-3, rtol=1e-3)
+    assert not {each.name for each in onnx.load(graph_path(encoder, graph)).graph.initializer} & trained.keys()
+
+
+@pytest.mark.parametrize("method", ["deepconvart1", "deepconvart2"])
+@pytest.mark.parametrize("encoder", ["lite", "vgg"])
+def test_int8_paints_what_torch_paints(photo, monkeypatch, encoder, method):
+    results = []
+    for engine in ("int8", "torch"):
+        monkeypatch.setenv("DEEPCONVART_ENGINE", engine)
+        results.append(deepconvart.paint(photo, "udnie", method=method, encoder=encoder, size=256, output_size=256))
+    assert 0 < difference(*results) < 2.5
+
+
+def test_int8_does_not_overflow_on_avx2(photo, tmp_path):
+    photo.save(tmp_path / "in.png")
+    command = ["paint", tmp_path / "in.png", "-s", "udnie", "-o", tmp_path / "out.png"]
+    subprocess.run([sys.executable, "-m", "deepconvart", *command], env=os.environ | AVX2_ONLY, check=True)
+    assert difference(Image.open(tmp_path / "out.png"), deepconvart.paint(photo, "udnie")) < 1.5
+
+
+def test_fresh_ranges_cover_the_convolutions_that_the_shipped_ones_do():
+    pair = torch.rand(2, 1, 3, 64, 64).unbind()
+    fresh, shipped = calibrate(DeepConvArt("lite").eval(), [pair]), load_weights("lite").ranges
+    assert {name: tuple(each.shape) for name, each in fresh.items()} == {n: r.shape for n, r in shipped.items()}
+
+
+def test_the_vgg_depth_is_a_parameter():
+    for depth, convolutions in ((16, 11), (19, 13)):
+        encoder = DeepConvArt("vgg", depth).encoder
+        assert sum(isinstance(layer, torch.nn.Conv2d) for layer in encoder.features) == convolutions
+        assert [tuple(x.shape[1:3]) for x in encoder(torch.rand(1, 3, 32, 32))][-2:] == [(512, 4), (512, 2)]
+
+
+def test_threads_get_the_pictures_that_one_thread_gets(photo):
+    def paint(size):
+        return deepconvart.paint(photo, "the-kiss", size=size).tobytes()
+
+    sizes = [256, 320, 400, 512] * 2
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(paint, sizes)) == list(map(paint, sizes))
+
+
+def test_cuda_is_chosen_where_present(monkeypatch):
+    monkeypatch.setattr("ctypes.CDLL", lambda _: None)
+    monkeypatch.setattr("torch.cuda.is_available", lambda: True)
+    assert runtime._fastest_engine.__wrapped__() == "torch"
+
+
+def test_a_backbone_folder_is_used_in_place_of_the_hub(tmp_path, monkeypatch):
+    cached = backbones._cached(backbones.VGG16)
+    monkeypatch.setenv("DEEPCONVART_BACKBONES_DIR", str(tmp_path))
+    with pytest.raises(UnavailableError, match=str(tmp_path)):
+        backbones.load_backbone(backbones.VGG16)
+    (tmp_path / "timm").mkdir()
+    (tmp_path / backbones.VGG16.name).symlink_to(cached.parent)
+    assert backbones.load_backbone(backbones.VGG16)["features.0.weight"].shape == (64, 3, 3, 3)

@@ -1,0 +1,62 @@
+"""The manual's tables come from the code, and its examples run."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from deepconvart.methods import DEFAULT_METHOD, METHODS
+
+ROOT = Path(__file__).parents[2]
+
+
+def examples(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
+def check_generated(page, lines):
+    text = "\n".join(lines) + "\n"
+    if os.environ.get("UPDATE_DOCS"):
+        (ROOT / page).write_text(text)
+    assert (ROOT / page).read_text() == text, "Run this test with UPDATE_DOCS=1"
+
+
+def values(field):
+    field = field.get("anyOf", [field])[0]
+    if "minimum" in field:
+        return f"{field['minimum']} to {field['maximum']}"
+    return ", ".join(f"`{each}`" for each in field.get("enum", ["true", "false"]))
+
+
+def test_the_settings_page_is_current():
+    schemas = {name: method.settings.model_json_schema()["properties"] for name, method in METHODS.items()}
+    lines = ["# Settings", "", "A setting has one name everywhere: `style_weight` is `--style-weight` in the command."]
+    lines += ["", "| `method` | |", "|---|---|"]
+    lines += [f"| `{name}`{' (default)' * (name == DEFAULT_METHOD)} | {m.summary} |" for name, m in METHODS.items()]
+    lines += ["", "| setting | values | default | methods | |", "|---|---|---|---|---|"]
+    for name, field in {name: field for schema in schemas.values() for name, field in schema.items()}.items():
+        takers = [f"`{method}`" for method in METHODS if name in schemas[method]]
+        methods = "all" if len(takers) == len(METHODS) else ", ".join(takers)
+        default = "" if field["default"] is None else str(field["default"]).lower()
+        lines.append(f"| `{name}` | {values(field)} | {default} | {methods} | {field['description']} |")
+    check_generated("docs/settings.md", lines)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/painting.md"])
+def test_the_painting_examples_run(page, photo, painting, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("holiday").mkdir()
+    for name in ("me.jpg", "phone-photo.heic", "holiday/beach.jpg"):
+        photo.save(name)
+    for name in ("art.jpg", "any-painting.jpg"):
+        painting.save(name)
+    for command in re.findall(r"^deepconvart (?:paint|styles).*", "".join(examples(page, "sh")), re.MULTILINE):
+        subprocess.run([sys.executable, "-m", *shlex.split(command, comments=True)], check=True)
+    Path("out.jpg").unlink()
+    for program in examples(page, "python"):
+        exec(program, {})
+    assert Path("out.jpg").exists()

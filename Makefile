@@ -8,6 +8,7 @@ run: .venv/base
 	$(BIN)/deepconvart paint "$(PHOTO)" --style "$(STYLE)" -o paintings/
 
 test: lint
+	tests/install-programs.sh
 	$(BIN)/pytest
 
 lint: .venv/dev

@@ -5,7 +5,20 @@ from hypothesis import settings
 
 from tests import pictures
 
-os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+pytest_plugins = ["tests.servers"]
+
+# No test may reach a real account, whatever this machine is logged in to.
+for name in [name for name in os.environ if name.startswith("AWS_")]:
+    del os.environ[name]
+os.environ.update(
+    AWS_ACCESS_KEY_ID="testing",
+    AWS_SECRET_ACCESS_KEY="testing",
+    AWS_DEFAULT_REGION="us-east-1",
+    AWS_CONFIG_FILE=os.devnull,
+    AWS_SHARED_CREDENTIALS_FILE=os.devnull,
+    AWS_EC2_METADATA_DISABLED="true",
+    HF_HUB_DISABLE_TELEMETRY="1",
+)
 settings.register_profile("quick", deadline=None, derandomize=True, max_examples=30, database=None)
 settings.load_profile("quick")
 

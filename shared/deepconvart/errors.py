@@ -23,8 +23,8 @@ class SettingError(DeepConvArtError, ValueError):
     code = "invalid_setting"
 
     @classmethod
-    def explaining(cls, error: ValidationError, prefix: str = "") -> "SettingError":
-        faults = (f"{prefix}{fault['loc'][0]}={fault['input']!r}: {fault['msg'].lower()}" for fault in error.errors())
+    def explaining(cls, error: ValidationError) -> "SettingError":
+        faults = (f"{fault['loc'][0]}={fault['input']!r}: {fault['msg'].lower()}" for fault in error.errors())
         return cls("; ".join(faults))
 
 

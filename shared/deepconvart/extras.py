@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 from deepconvart.errors import UnavailableError
 
-MODULES = {"full": ("torch", "torchvision", "huggingface_hub")}
+MODULES = {"full": ("torch", "torchvision", "huggingface_hub"), "lambda": ("boto3", "mangum")}
 
 
 def installed(extra: str) -> bool:

@@ -21,6 +21,10 @@ MAX_OUTPUT_PIXELS = 50_000_000
 Report = Callable[[float], None]
 
 
+def _ignore(_: float) -> None:
+    pass
+
+
 def paint(
     photo: ImageSource,
     style: StyleSource,
@@ -36,8 +40,8 @@ def paint(
     """
     chosen, checked = configure(method, settings)
     loaded = load_style(style)
-    picture = read_picture(photo, needed=lambda size: max(output_size(size, checked), chosen.reads(size, checked)))
-    result = paint_picture(picture, loaded, chosen, checked, progress or (lambda _: None))
+    picture = read_photo(photo, chosen, checked)
+    result = paint_picture(picture, loaded, chosen, checked, progress or _ignore)
     if checked.output_size is None and result.size != picture.size:
         limit, (width, height) = MAX_OUTPUT_PIXELS // 10**6, result.size
         message = f"{label(photo, 'photo')} is over {limit} megapixels, so it was painted at {width}x{height}"
@@ -45,7 +49,13 @@ def paint(
     return result.to_image()
 
 
-def paint_picture(picture: Picture, style: Style, method: Method[Any], settings: Settings, report: Report) -> Picture:
+def read_photo(photo: ImageSource, method: Method[Any], settings: Settings) -> Picture:
+    return read_picture(photo, needed=lambda size: max(output_size(size, settings), method.reads(size, settings)))
+
+
+def paint_picture(
+    picture: Picture, style: Style, method: Method[Any], settings: Settings, report: Report = _ignore
+) -> Picture:
     size = output_size(picture.size, settings)
     photo = picture.pixels if picture.alpha is None else retouch.fill_hidden(picture.pixels, picture.alpha)
     if settings.style_weight == 0:

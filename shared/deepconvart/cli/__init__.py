@@ -6,14 +6,18 @@ from typing import Annotated
 
 import typer
 
-from deepconvart.cli import styles
+from deepconvart.cli import gallery, keys, styles
 from deepconvart.cli.bench import bench
 from deepconvart.cli.paint import paint
+from deepconvart.cli.serve import serve
 from deepconvart.cli.terminal import FAULTS, complain
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(paint)
 app.add_typer(styles.app, name="styles")
+app.command()(serve)
+app.add_typer(keys.app, name="keys")
+app.add_typer(gallery.app, name="gallery")
 app.command()(bench)
 
 

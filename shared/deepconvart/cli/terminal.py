@@ -5,14 +5,19 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from deepconvart.errors import DeepConvArtError
+from deepconvart.service.problems import Problem
 
-FAULTS = (DeepConvArtError, OSError)
+FAULTS = (DeepConvArtError, Problem, OSError)
 
 
 def complain(fault: object) -> None:
-    """Print one plain line, whatever characters a file name brought into it."""
     text = f"{fault.filename}: {fault.strerror}" if isinstance(fault, OSError) and fault.filename else str(fault)
-    sys.stderr.write("".join(char if char.isprintable() else " " for char in text) + "\n")
+    sys.stderr.write(plain(text) + "\n")
+
+
+def plain(text: str) -> str:
+    """One line with no terminal codes, whatever a file name or a visitor brought into it."""
+    return "".join(char if char.isprintable() else " " for char in text)
 
 
 @contextmanager

@@ -49,7 +49,7 @@ def run_benchmark(photo: Path | None, size: int, rounds: int, avx2: bool, comman
         "DeepConvArt 2, new style": (partial(ours, painting), None if avx2 else 25),
         "DeepConvArt 2, VGG": (partial(ours, prepared, encoder="vgg"), None if avx2 else 4),
     }
-    seconds = _race({name: run for name, (run, _) in contestants.items()}, rounds)
+    seconds = race({name: run for name, (run, _) in contestants.items()}, rounds)
     for name, (_, target) in contestants.items():
         yield Row(name, seconds[name], f"{seconds[BASELINE] / seconds[name]:.1f}x", f"{target}x" if target else "")
     if commands:
@@ -65,7 +65,7 @@ def _time_commands(source: Image.Image, rounds: int) -> Iterator[Row]:
 
         small, large = command(1224, 816), command(5472, 3648)
         runs = {"torch": ["-c", "import torch"], "small": small, "large": large}
-        seconds = _race({name: partial(_python, *arguments) for name, arguments in runs.items()}, rounds)
+        seconds = race({name: partial(_python, *arguments) for name, arguments in runs.items()}, rounds)
         peak = (
             "" if sys.platform == "win32" else f"{int(_python('-c', PEAK_MEMORY, sys.executable, *large)) / 1e9:.2f} GB"
         )
@@ -74,7 +74,7 @@ def _time_commands(source: Image.Image, rounds: int) -> Iterator[Row]:
     yield Row("Command, cold, 20 MP", seconds["large"], peak, "under AdaIN at 1024; 1.5 GB")
 
 
-def _race(runs: dict[str, Callable[[], object]], rounds: int) -> dict[str, float]:
+def race(runs: dict[str, Callable[[], object]], rounds: int) -> dict[str, float]:
     """The median seconds of each run, after one round to warm up."""
     seconds: dict[str, list[float]] = {name: [] for name in runs}
     for _ in range(1 + rounds):

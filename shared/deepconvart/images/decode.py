@@ -1,8 +1,8 @@
 """Reading pictures as phones, cameras and editors save them."""
 
 import struct
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
@@ -33,15 +33,26 @@ def read_picture(source: ImageSource, role: str = "photo", needed: Callable[[Siz
     `needed` is told the picture's size before its pixels are decoded. It may raise to refuse it, or return a smaller
     size, which lets a JPEG decode faster. `role` names in errors a source that has no file name.
     """
-    try:
+    with _naming_faults(source, role):
         if isinstance(source, Image.Image):
-            _check_size(source)
-            return _decode(source.copy(), Size(*source.size))
-        with Image.open(BytesIO(_read_bytes(source)), formats=FORMATS) as image:
+            return _decode(source.copy(), _check_size(source))
+        with _open(source) as image:
             stored = _check_size(image)
             if needed:
                 image.draft(None, needed(stored))
             return _decode(image, stored)
+
+
+def read_size(source: bytes, role: str = "photo") -> Size:
+    """A picture's size as stored, from its header alone."""
+    with _naming_faults(source, role), _open(source) as image:
+        return _check_size(image)
+
+
+@contextmanager
+def _naming_faults(source: ImageSource, role: str) -> Iterator[None]:
+    try:
+        yield
     except SettingError:
         raise
     except ImageError as error:
@@ -60,7 +71,7 @@ def label(source: ImageSource, role: str) -> str:
     return f"The {role}" if isinstance(source, bytes | Image.Image) else str(source)
 
 
-def _read_bytes(source: str | PathLike[str] | bytes) -> bytes:
+def _open(source: str | PathLike[str] | bytes) -> Image.Image:
     if not isinstance(source, bytes):
         try:
             with Path(source).expanduser().open("rb") as file:
@@ -71,7 +82,7 @@ def _read_bytes(source: str | PathLike[str] | bytes) -> bytes:
         raise ImageError("is empty")
     if len(source) > MAX_BYTES:
         raise TooLargeError(f"is over the limit of {MAX_BYTES // 10**6} MB")
-    return source
+    return Image.open(BytesIO(source), formats=FORMATS)
 
 
 def _check_size(image: Image.Image) -> Size:

@@ -1,5 +1,6 @@
 """Writing pictures: print quality, tagged as sRGB, and with no other metadata than the resolution."""
 
+import zlib
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
@@ -22,6 +23,10 @@ class Format(NamedTuple):
     longest_side: int = 2**31 - 1
     transparent: bool = True
 
+    @property
+    def media_type(self) -> str:
+        return f"image/{self.name.lower()}"
+
 
 JPEG = Format("JPEG", {"quality": 95, "subsampling": "4:4:4"}, longest_side=65500, transparent=False)
 TIFF = Format(
@@ -30,7 +35,7 @@ TIFF = Format(
 FORMATS = {
     "jpg": JPEG,
     "jpeg": JPEG,
-    "png": Format("PNG", {"compress_level": 1}),  # brushwork hardly compresses, however long zlib tries
+    "png": Format("PNG", {"compress_type": zlib.Z_RLE}),  # on brushwork, the fastest strategy is as small as any
     "webp": Format("WEBP", {"quality": 92, "method": 2}, longest_side=16383),
     "avif": Format("AVIF", {"quality": 85, "speed": 8, "subsampling": "4:4:4"}, longest_side=32768),
     "tif": TIFF,

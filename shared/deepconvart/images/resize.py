@@ -2,7 +2,7 @@
 
 import cv2
 
-from deepconvart.images import Pixels, Size
+from deepconvart.images import Picture, Pixels, Size
 
 
 def resize(pixels: Pixels, size: Size) -> Pixels:
@@ -11,3 +11,9 @@ def resize(pixels: Pixels, size: Size) -> Pixels:
     if size == current:
         return pixels
     return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if size.area < current.area else cv2.INTER_CUBIC)
+
+
+def shrink(picture: Picture, long_side: int) -> Picture:
+    size = picture.size.with_long_side(min(long_side, max(picture.size)))
+    alpha = None if picture.alpha is None else resize(picture.alpha, size)
+    return Picture(resize(picture.pixels, size), alpha, size, picture.dpi)

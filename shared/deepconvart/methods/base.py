@@ -1,8 +1,8 @@
 """What a method is, and the settings that all methods take."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -45,6 +45,20 @@ class Task(Generic[S]):
     report: Callable[[float], None]  # is told the share of the work that is done, and may raise to stop it
 
 
+class Tier(NamedTuple):
+    """A way of running a method that has its own price and needs."""
+
+    name: str
+    credits: int  # for a megapixel, unless the operator sets another price
+    when: Mapping[str, Any] = {}  # the settings that select it
+    extra: str | None = None
+
+
+class Effort(NamedTuple):
+    megapixels: float  # what is charged for
+    seconds: float  # an estimate for two slow cores
+
+
 @dataclass(frozen=True)
 class Method(Generic[S]):
     title: str
@@ -52,3 +66,9 @@ class Method(Generic[S]):
     settings: type[S]
     paint: Callable[[Task[S]], Pixels]  # returns pixels of the task's output size
     reads: Callable[[Size, S], Size]  # for a photo of this size, the most of it that is looked at, output aside
+    effort: Callable[[Size, Size, S], Effort]  # from the photo's size and the result's
+    tiers: tuple[Tier, ...]
+
+    def tier(self, settings: S) -> Tier:
+        """The first that the settings select."""
+        return next(tier for tier in self.tiers if tier.when.items() <= dict(settings).items())

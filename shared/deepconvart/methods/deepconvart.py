@@ -9,7 +9,7 @@ from pydantic import Field
 from deepconvart.architecture import Encoder
 from deepconvart.images import Pixels, Size
 from deepconvart.images.resize import resize
-from deepconvart.methods.base import Method, Settings, Task
+from deepconvart.methods.base import Effort, Method, Settings, Task, Tier
 from deepconvart.methods.enlarge import enlarge, steps_between
 from deepconvart.methods.retouch import roughen
 from deepconvart.runtime import engine_for
@@ -19,6 +19,7 @@ from deepconvart.styles.description import describe, mix, without_patterns
 from deepconvart.styles.style import Style
 
 EASING = 0.6  # the network shows little below a weight of a third; this spreads the effect over the whole range
+SECONDS_A_MEGAPIXEL = {"lite": 0.3, "vgg": 2.5}
 PANORAMA = 2  # a picture more elongated than this would be painted too thin to recognise
 # The share of the photo's own detail that is worked in while the painting is enlarged: up to `size`, and beyond it.
 SEEN_DETAIL, UNSEEN_DETAIL = 0.6, 0.3
@@ -77,6 +78,12 @@ def _reads(photo: Size, settings: DeepConvArtSettings) -> Size:
     return _seen_size(photo, settings).scaled(2 / min(settings.stroke, 1))  # twice, so that averaging does the rest
 
 
+def _effort(photo: Size, output: Size, settings: DeepConvArtSettings) -> Effort:
+    canvas = _seen_size(photo, settings).scaled(1 / settings.stroke)
+    seconds = canvas.area * SECONDS_A_MEGAPIXEL[settings.encoder] + output.area * 0.5 + photo.area * 0.04
+    return Effort(max(canvas.area, output.area) / 1e6, seconds / 1e6)
+
+
 def _weighted_style(style: Style, weight: float, sketch: Pixels, encoder: Encoder) -> Arrays:
     """A gentler style lies between the painting's description and the photo's own."""
     full = style.description(encoder)
@@ -85,17 +92,18 @@ def _weighted_style(style: Style, weight: float, sketch: Pixels, encoder: Encode
     )
 
 
-DEEPCONVART1 = Method(
-    title="DeepConvArt 1",
-    summary="Gives the photo the painting's overall colours and texture. The fastest method.",
-    settings=DeepConvArtSettings,
-    paint=partial(paint, attends=False),
-    reads=_reads,
-)
-DEEPCONVART2 = Method(
-    title="DeepConvArt 2",
-    summary="Paints each part of the photo like the part of the painting that it most resembles.",
-    settings=DeepConvArtSettings,
-    paint=partial(paint, attends=True),
-    reads=_reads,
-)
+def _method(number: int, summary: str) -> Method[DeepConvArtSettings]:
+    name = f"deepconvart{number}"
+    return Method(
+        title=f"DeepConvArt {number}",
+        summary=summary,
+        settings=DeepConvArtSettings,
+        paint=partial(paint, attends=number == 2),
+        reads=_reads,
+        effort=_effort,
+        tiers=(Tier(f"{name}/vgg", credits=4, when={"encoder": "vgg"}, extra="full"), Tier(name, credits=1)),
+    )
+
+
+DEEPCONVART1 = _method(1, "Gives the photo the painting's overall colours and texture. The fastest method.")
+DEEPCONVART2 = _method(2, "Paints each part of the photo like the part of the painting that it most resembles.")

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from deepconvart import extras
 from deepconvart.architecture import Encoder
-from deepconvart.config import read_config
+from deepconvart.config import Config
 from deepconvart.runtime.weights import Arrays, load_weights
 
 
@@ -24,7 +24,7 @@ def engine_for(encoder: Encoder) -> Engine:
 
 
 def engine_name() -> str:
-    name = read_config().engine
+    name = Config.read().engine
     return _fastest_engine() if name == "auto" else name
 
 

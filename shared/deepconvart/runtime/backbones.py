@@ -11,7 +11,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from deepconvart import extras
-from deepconvart.config import read_config
+from deepconvart.config import Config
 from deepconvart.errors import UnavailableError
 from deepconvart.files import write_atomically
 
@@ -33,7 +33,7 @@ VGG16 = Backbone(
 
 def load_backbone(backbone: Backbone) -> dict[str, NDArray[Any]]:
     extras.require("full", f"The pretrained network {backbone.name}")
-    folder = read_config().backbones_dir
+    folder = Config.read().backbones_dir
     path = folder.expanduser() / backbone.name / FILE if folder else _cached(backbone)
     try:
         with safe_open(path, "np") as file:

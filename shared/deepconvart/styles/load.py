@@ -7,7 +7,7 @@ from typing import Any
 from deepconvart.errors import StyleError
 from deepconvart.images.decode import ImageSource
 from deepconvart.styles.names import find_style, unknown_style
-from deepconvart.styles.style import Blend, Painting, Style
+from deepconvart.styles.style import Painting, Style, blend
 
 OneStyle = Style | ImageSource
 StyleSource = OneStyle | Sequence[OneStyle | tuple[OneStyle, float]] | Mapping[Any, float]
@@ -25,8 +25,7 @@ def load_style(source: StyleSource) -> Style:
     if not parts:
         raise StyleError("No style was given")
     styles, weights = zip(*map(_weighted, parts), strict=True)
-    blend = Blend(styles, weights)
-    return styles[0] if len(styles) == 1 else blend
+    return blend(styles, weights)
 
 
 def split_weight(text: str) -> tuple[str, float]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from deepconvart.config import read_config
+from deepconvart.config import Config
 from deepconvart.errors import StyleError
 from deepconvart.images.decode import ImageSource
 from deepconvart.images.encode import save
@@ -53,4 +53,4 @@ def unknown_style(name: str) -> StyleError:
 
 
 def _folder() -> Path:
-    return read_config().data_dir.expanduser() / "styles"
+    return Config.read().data_dir.expanduser() / "styles"

@@ -51,13 +51,17 @@ class Painting(Style):
 class Blend(Style):
     def __init__(self, styles: Sequence[Style], weights: Sequence[float]) -> None:
         super().__init__()
-        if not all(isfinite(weight) and weight >= 0 for weight in weights) or not any(weights):
-            raise StyleError("A blend's weights must be 0 or more, with at least one above 0")
         scaled = np.divide(weights, max(weights))  # their sum could overflow
         self.styles, self.shares = list(styles), list(scaled / scaled.sum())
 
     def _describe(self, encoder: Encoder) -> Arrays:
         return mix([style.description(encoder) for style in self.styles], self.shares)
+
+
+def blend(styles: Sequence[Style], weights: Sequence[float]) -> Style:
+    if not all(isfinite(weight) and weight >= 0 for weight in weights) or not any(weights):
+        raise StyleError("A blend's weights must be 0 or more, with at least one above 0")
+    return styles[0] if len(styles) == 1 else Blend(styles, weights)
 
 
 def _kept_size(size: Size) -> Size:

@@ -1,0 +1,26 @@
+"""`deepconvart serve`."""
+
+import socket
+from typing import Annotated
+
+import typer
+
+from deepconvart.cli.operator import DataDir, open_service
+
+
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    host: Annotated[str, typer.Option(help="On any host but loopback, visitors' limits apply.")] = "127.0.0.1",
+    data_dir: DataDir = None,
+    public: Annotated[bool, typer.Option("--public", help="Apply visitors' limits, as behind a proxy.")] = False,
+) -> None:
+    """Run the site and the API."""
+    from deepconvart.service import server
+    from deepconvart.service.api.gateway import LOOPBACK
+
+    service = open_service(data_dir, **({"public": True} if public or host not in LOOPBACK else {}))
+    with socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        typer.echo(f"DeepConvArt is at {url}, {'with' if service.config.public else 'without'} visitors' limits")
+        server.serve(service, listener)

@@ -1,0 +1,37 @@
+"""The ASGI app."""
+
+from fastapi import FastAPI
+from fastapi_offline import FastAPIOffline
+
+from deepconvart.service.api.gateway import Gateway
+from deepconvart.service.api.replies import EXPECTED, MEDIA_TYPE, ProblemView, problem_reply
+from deepconvart.service.api.routes import account, catalogue, gallery, jobs, previews, uploads
+from deepconvart.service.api.turns import Turns
+from deepconvart.service.context import Service
+
+
+def create_app(service: Service) -> FastAPI:
+    refusal = {"description": "A refusal", "content": {MEDIA_TYPE: {"schema": ProblemView.model_json_schema()}}}
+    app = FastAPIOffline(
+        title="DeepConvArt",
+        version="1",
+        summary="Repaint a photo in the style of a painting.",
+        openapi_url="/v1/openapi.json",
+        docs_url="/v1/docs",
+        static_url="/v1/docs",
+        redoc_url=None,
+        swagger_ui_parameters={"validatorUrl": None},
+        redirect_slashes=False,  # behind CloudFront, the redirect would name the wrong host
+        responses={"default": refusal},
+        exception_handlers=dict.fromkeys(EXPECTED, problem_reply),
+    )
+    app.state.service = service
+    # Each kind of work has its own turns, so that a flood of visitors cannot keep a paid job waiting.
+    app.state.previewing = Turns(at_once=2, patience_seconds=3)
+    app.state.paying = Turns(at_once=2, patience_seconds=12)
+    app.state.painting = Turns(at_once=1, patience_seconds=12)
+    app.state.copying = Turns(at_once=2, patience_seconds=12)
+    app.add_middleware(Gateway, config=service.config)
+    for module in (catalogue, previews, uploads, jobs, gallery, account):
+        app.include_router(module.router, prefix="/v1")
+    return app

@@ -1,0 +1,106 @@
+"""What the service offers. These replies are constant, so they are not rationed."""
+
+from typing import Any
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from deepconvart import extras
+from deepconvart.methods import DEFAULT_METHOD, METHODS
+from deepconvart.methods.base import Tier
+from deepconvart.service.api.callers import TheService
+from deepconvart.service.billing import ledger
+from deepconvart.service.config import AwsConfig, ServiceConfig
+from deepconvart.service.orders import style_names
+from deepconvart.styles.presets import presets
+
+router = APIRouter(tags=["catalogue"])
+
+
+class StyleView(BaseModel):
+    name: str
+    title: str
+    artist: str | None = None
+    year: str | None = None
+
+
+class TierView(BaseModel):
+    name: str
+    when: dict[str, Any] = Field(description="The settings that select this tier. The first that matches applies.")
+    credits_per_megapixel: int
+    previews: bool
+    keyless: bool = Field(description="Whether it can be used here without a key.")
+
+
+class MethodView(BaseModel):
+    name: str
+    title: str
+    summary: str
+    settings: dict[str, Any] = Field(description="Each setting's JSON Schema.")
+    tiers: list[TierView]
+
+
+class Pack(BaseModel):
+    credits: int
+    cents: int
+    currency: str
+
+
+class Limits(BaseModel):
+    max_request_bytes: int
+    visitor_jobs_a_day: int | None
+    upload_days: int
+    result_days: int
+
+
+class Catalogue(BaseModel):
+    default: str
+    methods: list[MethodView]
+    packs: list[Pack] = Field(description="Empty where credits are not for sale.")
+    limits: Limits
+
+
+@router.get("/health")
+async def health() -> dict[str, str]:
+    return {"status": "ok"}
+
+
+@router.get("/styles")
+def styles(service: TheService) -> list[StyleView]:
+    return [
+        StyleView.model_validate(vars(presets()[name]) if name in presets() else {"name": name, "title": name})
+        for name in style_names(service)
+    ]
+
+
+@router.get("/methods")
+def methods(service: TheService) -> Catalogue:
+    """Methods with their settings and prices, and this site's packs and limits."""
+    config = service.config
+    packs = config.packs if config.stripe_key else {}
+    return Catalogue(
+        default=DEFAULT_METHOD,
+        methods=[
+            MethodView(
+                name=name,
+                title=method.title,
+                summary=method.summary,
+                settings=method.settings.model_json_schema()["properties"],
+                tiers=[_view_tier(config, tier) for tier in method.tiers],
+            )
+            for name, method in METHODS.items()
+        ],
+        packs=[Pack(credits=credits, cents=cents, currency=config.currency) for credits, cents in packs.items()],
+        limits=Limits.model_validate(dict(config) | ({} if config.public else {"visitor_jobs_a_day": None})),
+    )
+
+
+def _view_tier(config: ServiceConfig, tier: Tier) -> TierView:
+    runs_here = not tier.extra or isinstance(config, AwsConfig) or extras.installed(tier.extra)
+    return TierView(
+        name=tier.name,
+        when=dict(tier.when),
+        credits_per_megapixel=ledger.rate(config, tier),
+        previews=not tier.extra,
+        keyless=runs_here and config.opens(tier),
+    )

@@ -1,0 +1,150 @@
+"""/jobs."""
+
+import time
+from pathlib import PurePosixPath
+from typing import Annotated, Literal
+from urllib.parse import urljoin
+
+import anyio
+from fastapi import APIRouter, Header, Query, Request, Response
+from fastapi.responses import JSONResponse, RedirectResponse
+from pydantic import BaseModel
+from sqlalchemy import select
+
+from deepconvart.images.encode import format_named
+from deepconvart.service.api.callers import AccountId, Anyone, OwnJob, Site, TheService
+from deepconvart.service.api.forms import Fields, JobForm, documented, read_order
+from deepconvart.service.api.negotiation import IMAGE_REPLY, LONGEST_WAIT, wait_seconds, wanted_format, wants_image
+from deepconvart.service.context import Service
+from deepconvart.service.jobs import lifecycle, outputs
+from deepconvart.service.jobs.delete import delete_job
+from deepconvart.service.jobs.run import start
+from deepconvart.service.jobs.submit import submit
+from deepconvart.service.jobs.view import JobView, view_job
+from deepconvart.service.orders import QUICK_SECONDS
+from deepconvart.service.problems import Problem
+from deepconvart.service.rations import Caller
+from deepconvart.service.tables import Job
+
+INLINE_BYTES = 4_000_000  # in base64, with headers, this fits Lambda's 6 MB
+REDIRECT_SECONDS = 60
+POLL_SECONDS = 0.25
+
+Prefer = Annotated[str, Header(description=f"`wait=N` holds the reply until the job ends, {LONGEST_WAIT} s at most.")]
+router = APIRouter(prefix="/jobs", tags=["jobs"])
+
+
+class JobPage(BaseModel):
+    items: list[JobView]
+    next: str | None
+
+
+@router.post("", status_code=201, response_model=JobView, openapi_extra=documented(JobForm), responses=IMAGE_REPLY)
+async def create(
+    request: Request,
+    service: TheService,
+    caller: Anyone,
+    site: Site,
+    fields: Fields,
+    prefer: Prefer = "",
+    idempotency_key: Annotated[str | None, Header(max_length=255)] = None,
+) -> Response:
+    """Paint a photo. With `Accept: image/*` the reply is the picture, or a 303 to it."""
+    form, as_image = JobForm.model_validate(fields), wants_image(request)
+    prefer_async = "respond-async" in prefer.lower() and not as_image
+
+    def accept() -> Job:
+        order = read_order(service, caller, form)
+        if as_image and not order.quick:
+            detail = f"Only a job of under {QUICK_SECONDS} s answers with its picture. Ask for JSON, and poll the job."
+            raise Problem("too_slow", detail)
+        job = submit(service, caller, order, site, dict(form)["webhook"], idempotency_key or None)
+        # On Lambda, a job that began too late in its request would be cut off.
+        in_time = time.monotonic() + order.effort.seconds < request.state.started + LONGEST_WAIT
+        return start(service, job, here=order.quick and in_time and not prefer_async)
+
+    job = await (request.app.state.paying if caller.account_id else request.app.state.painting).run(accept)
+    job = await _wait(request, service, job, LONGEST_WAIT if as_image else wait_seconds(prefer))
+    view = view_job(service, job, site)
+    if not as_image:
+        return JSONResponse(view.model_dump(mode="json"), 201, {"Location": view.urls.get})
+    if job.error:
+        raise Problem(job.error["code"], job.error["detail"])
+    if not job.finished:  # not an error: a client would send it again, and pay again
+        return RedirectResponse(_with_query(view.urls.output, wanted_format(request)), 303)
+    reply = await anyio.to_thread.run_sync(_send_output, service, caller, site, job, None, wanted_format(request))
+    reply.headers.update({"Content-Location": view.urls.output, "X-Job-Id": job.id, "X-Cost": str(job.cost)})
+    return reply
+
+
+@router.get("")
+def list_jobs(
+    service: TheService,
+    account_id: AccountId,
+    site: Site,
+    cursor: Annotated[str | None, Query(pattern=r"^\w{1,64}$")] = None,
+    limit: Annotated[int, Query(ge=1, le=100)] = 20,
+) -> JobPage:
+    """The account's jobs, newest first."""
+    query = select(Job).filter_by(account_id=account_id).order_by(Job.id.desc()).limit(limit + 1)
+    with service.database.transaction() as session:
+        jobs = list(session.scalars(query.where(Job.id < cursor) if cursor else query))
+    views = [view_job(service, job, site) for job in jobs[:limit]]
+    return JobPage(items=views, next=views[-1].id if len(jobs) > limit else None)
+
+
+@router.get("/{job_id}")
+async def get(request: Request, service: TheService, site: Site, job: OwnJob, prefer: Prefer = "") -> JobView:
+    return view_job(service, await _wait(request, service, job, wait_seconds(prefer)), site)
+
+
+@router.post("/{job_id}/cancel")
+def cancel(service: TheService, site: Site, job: OwnJob) -> JobView:
+    """Refunded if the work had not begun. A finished job stays as it is."""
+    return view_job(service, lifecycle.cancel(service, job.id), site)
+
+
+@router.delete("/{job_id}", status_code=204)
+def delete(service: TheService, job: OwnJob) -> None:
+    """Cancel the job, withdraw it from the gallery, and delete its files and the uploads that it used."""
+    delete_job(service, job.id)
+
+
+@router.get("/{job_id}/output", response_class=Response, responses=IMAGE_REPLY)
+async def output(
+    request: Request,
+    service: TheService,
+    caller: Anyone,
+    site: Site,
+    job: OwnJob,
+    size: Annotated[int | None, Query(ge=16, description="A long side, up to the result's.")] = None,
+    format: Literal["jpg", "jpeg", "png", "webp"] | None = None,
+    wait: Annotated[bool, Query(description="If the job is unfinished, wait, and redirect here until it is.")] = False,
+) -> Response:
+    """The picture, or a 303 to it if it is large."""
+    if wait and not (job := await _wait(request, service, job, LONGEST_WAIT)).finished:
+        return RedirectResponse(f"{site}{request.url.path}?{request.url.query}", 303)
+    name = "jpg" if format == "jpeg" else format
+    return await request.app.state.copying.run(lambda: _send_output(service, caller, site, job, size, name))
+
+
+async def _wait(request: Request, service: Service, job: Job, seconds: float) -> Job:
+    while not job.finished and time.monotonic() < request.state.started + seconds:
+        await anyio.sleep(POLL_SECONDS)
+        job = await anyio.to_thread.run_sync(lifecycle.load, service, job.id)
+    return job
+
+
+def _with_query(output_url: str, format: str | None) -> str:
+    return f"{output_url}{'&' if '?' in output_url else '?'}wait=true{f'&format={format}' if format else ''}"
+
+
+def _send_output(
+    service: Service, caller: Caller, site: str, job: Job, size: int | None, format: str | None
+) -> Response:
+    key, length = outputs.copy(service, caller, job, size, format)
+    if length > INLINE_BYTES:
+        return RedirectResponse(urljoin(site, service.files.download_url(key, REDIRECT_SECONDS)), 303)
+    path = PurePosixPath(key)
+    disposition = {"Content-Disposition": f'inline; filename="{path.name}"'}
+    return Response(service.files.get(key), media_type=format_named(path.suffix).media_type, headers=disposition)

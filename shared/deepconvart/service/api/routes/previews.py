@@ -1,0 +1,49 @@
+"""/previews: no key, no database, nothing stored."""
+
+from base64 import b64encode
+
+from fastapi import APIRouter, Request, Response
+
+from deepconvart.images import Picture
+from deepconvart.images.encode import FORMATS, encode
+from deepconvart.service import previews
+from deepconvart.service.api.callers import Previewer, TheService
+from deepconvart.service.api.forms import Fields, PhotoForm, PreviewForm, documented, read_order, read_source
+from deepconvart.service.api.negotiation import IMAGE_REPLY, wanted_format
+
+router = APIRouter(prefix="/previews", tags=["previews"])
+
+
+@router.post("", openapi_extra=documented(PreviewForm), response_class=Response, responses=IMAGE_REPLY)
+async def preview(request: Request, service: TheService, caller: Previewer, fields: Fields) -> Response:
+    """Paint up to 4 megapixels, at up to 1024 pixels."""
+    form = PreviewForm.model_validate(fields)
+    return await request.app.state.previewing.run(
+        lambda: _reply(request, previews.preview(service, caller, read_order(service, caller, form)))
+    )
+
+
+@router.post("/styles", openapi_extra=documented(PhotoForm))
+async def swatches(request: Request, service: TheService, caller: Previewer, fields: Fields) -> dict[str, str]:
+    """The photo in every named style, as small data URLs."""
+    form = PhotoForm.model_validate(fields)
+    jpegs = await request.app.state.previewing.run(
+        lambda: previews.swatches(service, caller, read_source(service, caller, form.photo))
+    )
+    return {name: f"data:image/jpeg;base64,{b64encode(jpeg).decode()}" for name, jpeg in jpegs.items()}
+
+
+@router.post("/photo", openapi_extra=documented(PhotoForm), response_class=Response, responses=IMAGE_REPLY)
+async def proxy(request: Request, service: TheService, caller: Previewer, fields: Fields) -> Response:
+    """A photo of any size and format, unpainted and small enough to preview with."""
+    form = PhotoForm.model_validate(fields)
+    return await request.app.state.previewing.run(
+        lambda: _reply(None, previews.proxy(service, caller, read_source(service, caller, form.photo)))
+    )
+
+
+def _reply(request: Request | None, picture: Picture) -> Response:
+    image, wanted = picture.to_image(), request and wanted_format(request)
+    screen = {"jpg": previews.SCREEN_JPEG, "webp": previews.SCREEN_WEBP, "png": FORMATS["png"]}
+    format = screen[wanted or ("jpg" if picture.alpha is None else "webp")]
+    return Response(encode(image, format), media_type=format.media_type)

@@ -1,0 +1,70 @@
+"""/uploads, and /files, which stands in for S3's signed links on a local server."""
+
+from typing import Annotated
+from urllib.parse import urljoin
+
+from fastapi import APIRouter, Path, Request
+from fastapi.responses import FileResponse
+from pydantic import BaseModel, Field
+from starlette.datastructures import UploadFile
+
+from deepconvart.images.decode import MAX_BYTES
+from deepconvart.service import uploads
+from deepconvart.service.api.callers import Anyone, Site, TheService
+from deepconvart.service.context import Service
+from deepconvart.service.problems import Problem
+from deepconvart.service.seams.stores import FolderStore
+from deepconvart.service.signing import id_pattern
+
+FORM_OVERHEAD = 10_000
+
+router = APIRouter(tags=["uploads"])
+
+
+class UploadRequest(BaseModel):
+    size: int = Field(default=MAX_BYTES, ge=1, description="The file's length in bytes.")
+
+
+class Upload(BaseModel):
+    id: str = Field(description="Pass this as `photo` or `style`.")
+    url: str = Field(description="Within 15 minutes, post a multipart form here: `fields`, then `file`. Send no key.")
+    fields: dict[str, str]
+
+
+@router.post("/uploads", status_code=201)
+def create(service: TheService, caller: Anyone, site: Site, wanted: UploadRequest | None = None) -> Upload:
+    upload_id, form = uploads.begin(service, caller, (wanted or UploadRequest()).size)
+    return Upload(id=upload_id, url=urljoin(site, form.url), fields=form.fields)
+
+
+@router.delete("/uploads/{upload_id}", status_code=204)
+def delete(service: TheService, caller: Anyone, upload_id: Annotated[str, Path(pattern=id_pattern("upl"))]) -> None:
+    uploads.delete(service, caller.account_id, upload_id)
+
+
+@router.post("/files", status_code=204, include_in_schema=False)
+async def receive_file(request: Request, service: TheService, signature: str) -> None:
+    key, size = _folder_store(service).verify("upload", signature)
+    request.state.body_limit = size + FORM_OVERHEAD
+    async with request.form(max_files=1, max_fields=20) as form:
+        file = form.get("file")
+        if not isinstance(file, UploadFile):
+            raise Problem("invalid_request", "Send the upload as the file field 'file'.")
+        if (file.size or 0) > size:
+            raise Problem("too_large", f"This upload was opened for {size} bytes.")
+        await request.app.state.copying.run(lambda: service.files.put(key, file.file.read()))
+
+
+@router.get("/files/{name}", include_in_schema=False)
+def send_file(service: TheService, signature: str) -> FileResponse:
+    store = _folder_store(service)
+    key, _ = store.verify("download", signature)
+    if store.size(key) is None:
+        raise Problem("not_found", "This file has been deleted.")
+    return FileResponse(store.root / key)
+
+
+def _folder_store(service: Service) -> FolderStore:
+    if not isinstance(service.files, FolderStore):
+        raise Problem("not_found", "Not Found")
+    return service.files

@@ -1,0 +1,1 @@
+"""Accounts, their keys, their credits, and buying more."""

@@ -1,0 +1,85 @@
+"""The service's settings, read from DEEPCONVART_* environment variables. The manual's table is made from them."""
+
+from typing import Annotated, Any
+
+from pydantic import Field, NonNegativeInt, PositiveInt, SecretStr, ValidationInfo, field_validator
+
+from deepconvart.config import Config
+from deepconvart.methods import METHODS
+from deepconvart.methods.base import Tier
+
+DAY = 86400
+
+
+def _setting(default: Any, description: str) -> Any:
+    return Field(default=default, description=description, validate_default=True)
+
+
+class ServiceConfig(Config):
+    public: bool = _setting(False, "Apply visitors' limits. `serve` sets it with `--public` or any other host.")
+    public_url: Annotated[str, Field(pattern=r"^https?://[^/]+/?$")] | None = _setting(
+        None, "The site's address, for links; by default that of each request."
+    )
+    database_url: SecretStr | None = _setting(None, "A PostgreSQL URL; by default SQLite in the data folder.")
+    secret: SecretStr | None = _setting(
+        None,
+        "Signs keys and links; by default made once, in the data folder. Of several, with commas, the first signs.",
+    )
+    max_request_bytes: PositiveInt = _setting(210_000_000, "The largest request; AWS allows 4 MB.")
+
+    prices: dict[str, NonNegativeInt] = _setting({}, 'Credits a megapixel by tier, as JSON: `{"deepconvart2/vgg": 6}`.')
+    open_tiers: set[str] = _setting(set(), 'Costly tiers that visitors may use, as JSON: `["deepconvart2/vgg"]`.')
+    visitor_previews_a_minute: NonNegativeInt = _setting(240, "For each address.")
+    visitor_jobs_a_day: NonNegativeInt = _setting(20, "For each address.")
+    visitor_units_a_day: NonNegativeInt = _setting(10_000, "All that one address may use without a key.")
+    ceiling_units_a_day: NonNegativeInt = _setting(200_000, "All that all addresses together may use without a key.")
+
+    upload_days: PositiveInt = _setting(1, "How long an upload is kept.")
+    result_days: PositiveInt = _setting(7, "How long a private result is kept.")
+    lease_seconds: PositiveInt = _setting(20, "How long a silent worker keeps a job.")
+    job_seconds: PositiveInt = _setting(840, "How long one attempt at a job may run.")
+
+    stripe_key: SecretStr | None = _setting(None, "Stripe's secret key. With it, credits are for sale.")
+    stripe_webhook_secret: SecretStr | None = _setting(None, "The signing secret of the webhook to `/v1/stripe`.")
+    stripe_url: str = _setting("https://api.stripe.com", "Stripe's API, or a mock of it.")
+    currency: str = _setting("usd", "Of the packs' prices.")
+    packs: dict[PositiveInt, PositiveInt] = _setting(
+        {5000: 500, 22_000: 2000, 120_000: 10_000}, "Credits for sale, with their price in cents, as JSON."
+    )
+
+    def opens(self, tier: Tier) -> bool:
+        """Whether a caller without a key may use it. A tier that needs an extra is a costly one."""
+        return not (self.public and tier.extra) or tier.name in self.open_tiers
+
+    @field_validator("prices", "open_tiers")
+    @classmethod
+    def _known_tiers(cls, named: dict[str, int] | set[str]) -> dict[str, int] | set[str]:
+        tiers = [tier.name for method in METHODS.values() for tier in method.tiers]
+        if unknown := set(named) - set(tiers):
+            raise ValueError(f"{', '.join(unknown)} is not one of {', '.join(tiers)}")
+        return named
+
+    @field_validator("stripe_webhook_secret")
+    @classmethod
+    def _stripe_is_whole(cls, secret: SecretStr | None, others: ValidationInfo) -> SecretStr | None:
+        if others.data.get("stripe_key") and not secret:
+            raise ValueError("it is needed beside the Stripe key, or payments and refunds would be missed")
+        return secret
+
+
+class AwsConfig(ServiceConfig):
+    """What a deployed stack tells its functions."""
+
+    public: bool = True
+    max_request_bytes: PositiveInt = 4_000_000
+
+    files_bucket: str
+    media_bucket: str
+    jobs_queue: str
+    chores_queue: str
+    counters_table: str
+    origin_secret: SecretStr | None = None  # CloudFront sends it; a caller who lacks it has gone around CloudFront
+    distribution_id: str | None = None  # known only to the function that evicts from CloudFront
+    database_iam: bool = False
+    database_ca: str | None = None
+    database_wait_seconds: PositiveInt = 20

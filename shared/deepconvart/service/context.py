@@ -1,0 +1,92 @@
+"""The service's seams, wired for a laptop or for AWS."""
+
+import json
+import os
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from deepconvart import extras
+from deepconvart.errors import SettingError
+from deepconvart.files import write_atomically
+from deepconvart.service.config import AwsConfig, ServiceConfig
+from deepconvart.service.seams.counters import Counters, MemoryCounters
+from deepconvart.service.seams.database import Database, postgres_engine, sqlite_engine
+from deepconvart.service.seams.queues import FolderQueue, Queue
+from deepconvart.service.seams.stores import FolderStore, Store
+from deepconvart.service.signing import Signer
+
+
+@dataclass
+class Service:
+    config: ServiceConfig
+    signer: Signer
+    database: Database
+    files: Store  # private
+    media: Store  # served to anyone, under /media
+    jobs: Queue
+    chores: Queue
+    counters: Counters
+    moderate: Callable[[bytes], None] = lambda jpeg: None  # raises a Problem unless the picture may be public
+    evict: Callable[[str], None] = lambda path: None  # from the edge's cache
+
+
+def local_service(config: ServiceConfig) -> Service:
+    """Everything in the data folder, with the database migrated."""
+    folder = config.data_dir.expanduser().resolve() / "service"
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    signer = Signer(config.secret.get_secret_value() if config.secret else _kept_secret(folder / "secret"))
+    url = config.database_url
+    database = Database(postgres_engine(url.get_secret_value()) if url else sqlite_engine(folder / "database.sqlite"))
+    database.migrate()
+    return Service(
+        config,
+        signer,
+        database,
+        files=FolderStore(folder / "files", signer),
+        media=FolderStore(folder / "media", signer),
+        jobs=FolderQueue(folder / "queues/jobs"),
+        chores=FolderQueue(folder / "queues/chores"),
+        counters=MemoryCounters(),
+    )
+
+
+def aws_service(**overrides: Any) -> Service:
+    """DEEPCONVART_SECRETS names entries of Secrets Manager, with commas. Each is a JSON object of further settings."""
+    extras.require("lambda", "Running on AWS")
+    from deepconvart.service.seams import aws
+
+    for name in filter(None, overrides.pop("secrets", os.environ.get("DEEPCONVART_SECRETS", "")).split(",")):
+        overrides |= json.loads(aws.client("secretsmanager").get_secret_value(SecretId=name)["SecretString"])
+    config = AwsConfig.read(**overrides)
+    if not (config.secret and config.database_url):
+        raise SettingError("On AWS, the settings 'secret' and 'database_url' are required")
+    engine = postgres_engine(config.database_url.get_secret_value(), config.database_wait_seconds, pool_size=1)
+    if config.database_iam:
+        aws.log_in_by_iam(engine, config.database_ca)
+    service = Service(
+        config,
+        Signer(config.secret.get_secret_value()),
+        Database(engine),
+        files=aws.BucketStore(config.files_bucket),
+        media=aws.BucketStore(config.media_bucket, prefix="media/"),
+        jobs=aws.SqsQueue(config.jobs_queue),
+        chores=aws.SqsQueue(config.chores_queue),
+        counters=aws.DynamoCounters(config.counters_table),
+        moderate=aws.moderate,
+    )
+    if config.distribution_id:
+        service.evict = partial(aws.evict, config.distribution_id)
+    return service
+
+
+def _kept_secret(path: Path) -> str:
+    with FileLock(path.with_suffix(".lock")):
+        if not path.exists():
+            write_atomically(path, secrets.token_hex(32).encode())
+    return path.read_text()

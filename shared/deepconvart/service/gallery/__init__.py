@@ -1,0 +1,1 @@
+"""The public gallery: results that their owners chose to show."""

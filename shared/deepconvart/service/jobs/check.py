@@ -1,0 +1,64 @@
+"""The chore that sees one job through to its end and its webhook, by sending itself again until both are done.
+
+A sweep on a timer would do the same, but would keep the database from ever sleeping.
+"""
+
+import time
+
+from sqlalchemy import update
+
+from deepconvart.service import webhooks
+from deepconvart.service.context import Service
+from deepconvart.service.jobs import lifecycle
+from deepconvart.service.jobs.view import view_job
+from deepconvart.service.seams.queues import LONGEST_DELAY, Message
+from deepconvart.service.tables import Account, Job
+
+LONGEST_WAIT = 6 * 3600
+WEBHOOK_RETRY_SECONDS = (15, 60, 300, 900, 3600, 7200)
+
+
+def check_job(service: Service, job_id: str) -> None:
+    with service.database.transaction() as session:
+        job = lifecycle.locked(session, job_id)
+        if job and lifecycle.is_waiting(job) and time.time() > job.created_at + LONGEST_WAIT:
+            lifecycle.finish(session, job, "failed", lifecycle.GAVE_UP)
+    if job is None:  # deleted, or its transaction failed
+        return
+
+    if job.finished:
+        service.files.delete(lifecycle.inputs_folder(job.id))
+        due = job.webhook_due and _notify(service, job_id)
+    else:
+        if lifecycle.is_waiting(job):
+            service.jobs.send(Message(task="paint", id=job_id))
+        due = time.time() + max(service.config.lease_seconds, (time.time() - job.created_at) / 2)
+    if due:
+        service.chores.send(Message(task="check", id=job_id), delay=min(max(due - time.time(), 1), LONGEST_DELAY))
+
+
+def give_up(service: Service, job_id: str) -> None:
+    """For a job whose message has failed too often. Its check does the rest."""
+    with service.database.transaction() as session:
+        job = lifecycle.locked(session, job_id)
+        if job and lifecycle.is_waiting(job):
+            lifecycle.finish(session, job, "failed", lifecycle.GAVE_UP)
+
+
+def _notify(service: Service, job_id: str) -> float | None:
+    """Send the webhook if it is due. Returns when it is due next."""
+    with service.database.transaction() as session:
+        job = lifecycle.locked(session, job_id)
+        if not (job and job.webhook and job.webhook_due):
+            return None
+        if job.webhook_due > time.time():
+            return job.webhook_due
+        # The retry is booked first, so that a second check does not send it too, and a crash does not lose it.
+        waits = WEBHOOK_RETRY_SECONDS[job.webhook_tries :]
+        job.webhook_due, job.webhook_tries = time.time() + waits[0] if waits else None, job.webhook_tries + 1
+        secret = session.get_one(Account, job.account_id).webhook_secret
+    if not webhooks.deliver(job.webhook, secret, f"msg_{job.id}", view_job(service, job, job.site).model_dump_json()):
+        return job.webhook_due
+    with service.database.transaction() as session:
+        session.execute(update(Job).filter_by(id=job_id).values(webhook_due=None))
+    return None

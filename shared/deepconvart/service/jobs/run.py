@@ -1,0 +1,108 @@
+"""One attempt at a job, in the API's process or in a worker's."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import copy_context
+from threading import Event, Thread
+
+from deepconvart.errors import DeepConvArtError
+from deepconvart.painting import Report
+from deepconvart.service.config import DAY
+from deepconvart.service.context import Service
+from deepconvart.service.jobs import lifecycle, outputs
+from deepconvart.service.logs import log
+from deepconvart.service.orders import Order, Recipe
+from deepconvart.service.problems import Problem
+from deepconvart.service.seams.queues import Message
+from deepconvart.service.tables import Job
+
+HEARTBEAT_SECONDS = 0.5
+RETRY_SECONDS = 2
+
+
+class Interrupted(Exception):
+    """The job is no longer this worker's, or has run out of time."""
+
+
+def start(service: Service, job: Job, here: bool) -> Job:
+    """Run a new job here and now, or queue it. It is paid for, so a failure now is left to its check, not raised."""
+    try:
+        if here:
+            run_job(service, job.id)
+            return lifecycle.load(service, job.id)
+        if lifecycle.is_waiting(job):
+            service.jobs.send(Message(task="paint", id=job.id))
+    except Exception:
+        log.exception("starting is left to the check", job_id=job.id)
+    return job
+
+
+def run_job(service: Service, job_id: str) -> None:
+    """Does nothing if the job is finished or another worker has it."""
+    claimed = lifecycle.claim(service, job_id)
+    if claimed is None:
+        return
+    result = error = None
+    try:
+        with _holding(service, claimed) as report:
+            result = outputs.store(service, claimed, _order(service, claimed).paint(report))
+    except DeepConvArtError as fault:
+        error = {"code": fault.code, "detail": str(fault)}
+    except Interrupted:
+        log.info("attempt interrupted", job_id=job_id)
+    except Exception:
+        log.exception("attempt failed", job_id=job_id)
+
+    with service.database.transaction() as session:
+        job = lifecycle.still_held(session, claimed)
+        if job and result:
+            job.result, job.progress = result.model_dump(), 1
+            job.expires_at = time.time() + service.config.result_days * DAY
+            lifecycle.finish(session, job, "succeeded")
+        elif job and (error or job.attempt >= lifecycle.MAX_ATTEMPTS):
+            lifecycle.finish(session, job, "failed", error or lifecycle.GAVE_UP)
+        elif job:
+            job.status, job.leased_until = "starting", 0
+
+    if job is None:
+        service.files.delete(outputs.attempt_folder(claimed))
+    elif job.finished:
+        lifecycle.wrap_up(service, job)
+    else:
+        service.jobs.send(Message(task="paint", id=job_id), delay=RETRY_SECONDS)
+
+
+def _order(service: Service, job: Job) -> Order:
+    recipe = Recipe.model_validate(job.recipe)
+    count = 1 + sum(style.name is None for style in recipe.styles)
+    return Order(recipe, [service.files.get(f"{lifecycle.inputs_folder(job.id)}/{index}") for index in range(count)])
+
+
+@contextmanager
+def _holding(service: Service, claimed: Job) -> Iterator[Report]:
+    """Renew the lease and record progress until the work ends. Yields the function that the work reports to."""
+    stopped, deadline, progress = Event(), time.monotonic() + service.config.job_seconds, 0.0
+
+    def report(share: float) -> None:
+        nonlocal progress
+        progress = min(share, 0.95)  # the result has yet to be stored
+        if stopped.is_set():
+            raise Interrupted
+
+    def beat() -> None:
+        while not stopped.wait(HEARTBEAT_SECONDS):
+            with suppress(Problem), service.database.transaction() as session:  # a lease outlasts a short outage
+                job = lifecycle.still_held(session, claimed)
+                if job and time.monotonic() < deadline:
+                    job.progress, job.leased_until = progress, time.time() + service.config.lease_seconds
+                else:
+                    stopped.set()
+
+    heart = Thread(target=copy_context().run, args=(beat,), daemon=True)
+    heart.start()
+    try:
+        yield report
+    finally:
+        stopped.set()
+        heart.join()

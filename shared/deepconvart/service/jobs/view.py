@@ -1,0 +1,64 @@
+"""A job as its owner sees it, in replies and in webhooks."""
+
+from datetime import datetime
+from typing import Any
+from urllib.parse import urljoin
+
+from pydantic import BaseModel, Field
+
+from deepconvart.service.context import Service
+from deepconvart.service.jobs import outputs
+from deepconvart.service.orders import Ingredient
+from deepconvart.service.tables import Job, Status
+
+LINK_SECONDS = 900
+
+
+class Failure(BaseModel):
+    code: str
+    detail: str
+
+
+class JobUrls(BaseModel):
+    get: str
+    cancel: str
+    output: str
+    publication: str
+
+
+class JobView(BaseModel):
+    id: str
+    status: Status
+    progress: float = Field(description="From 0 to 1.")
+    output: str | None = Field(description="A link to the result that needs no key. An account's lasts 15 minutes.")
+    width: int | None = None
+    height: int | None = None
+    error: Failure | None
+    cost: int = Field(description="Credits charged, less any refund.")
+    method: str
+    settings: dict[str, Any]
+    styles: list[Ingredient]
+    token: str | None = Field(description="For a job made without a key: whoever has it owns the job.")
+    urls: JobUrls
+    created_at: datetime
+    finished_at: datetime | None
+    expires_at: datetime | None
+
+
+def view_job(service: Service, job: Job, site: str) -> JobView:
+    token = None if job.account_id else service.signer.sign("job", job.id)
+    home, query, key = f"{site}/v1/jobs/{job.id}", f"?token={token}" if token else "", outputs.default_key(job)
+    urls = {"get": home + query} | {to: f"{home}/{to}{query}" for to in ("cancel", "output", "publication")}
+    # A visitor's downloads go through the API, where they are rationed.
+    output = key and (urls["output"] if token else urljoin(site, service.files.download_url(key, LINK_SECONDS)))
+    columns = ("id", "status", "progress", "error", "cost", "created_at", "finished_at", "expires_at")
+    return JobView.model_validate(
+        {
+            **{name: getattr(job, name) for name in columns},
+            **job.recipe,
+            **(job.result or {}),
+            "output": output,
+            "token": token,
+            "urls": urls,
+        }
+    )

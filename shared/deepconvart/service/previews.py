@@ -1,0 +1,63 @@
+"""Small pictures made while the caller waits. Nothing is stored, and the database is never asked."""
+
+from dataclasses import replace
+
+from deepconvart.images import Picture, Size
+from deepconvart.images.decode import read_picture, read_size
+from deepconvart.images.encode import FORMATS, JPEG, encode
+from deepconvart.images.resize import shrink
+from deepconvart.methods import DEFAULT_METHOD, configure
+from deepconvart.painting import paint_picture
+from deepconvart.service import rations
+from deepconvart.service.context import Service
+from deepconvart.service.orders import Order, style_names
+from deepconvart.service.problems import Problem
+from deepconvart.service.rations import PREVIEW_SECONDS, Caller
+from deepconvart.styles.load import load_style
+
+MAX_PIXELS = 4_200_000  # 2048 x 2048 is "4 megapixels"
+MAX_SIDE = 1024
+SWATCH_SIDE = 288
+
+SCREEN_JPEG = JPEG._replace(options={"quality": 88})
+SCREEN_WEBP = FORMATS["webp"]._replace(options={"quality": 88, "method": 0})
+
+
+def preview(service: Service, caller: Caller, order: Order) -> Picture:
+    if order.tier.extra:
+        raise Problem("needs_job", f"{order.tier.name} is too heavy for a preview: use /v1/jobs.")
+    photo, *_ = map(_small_size, order.pictures)
+    settings = order.recipe.settings
+    side = settings["output_size"] or min(max(photo), MAX_SIDE)
+    if side > MAX_SIDE:
+        raise Problem("needs_job", f"A preview's output_size is at most {MAX_SIDE}: use /v1/jobs.")
+    order = replace(order, recipe=order.recipe.model_copy(update={"settings": settings | {"output_size": side}}))
+    rations.take_preview(service, caller, order.effort.seconds - PREVIEW_SECONDS)
+    return order.paint()
+
+
+def swatches(service: Service, caller: Caller, photo: bytes) -> dict[str, bytes]:
+    """The photo in every named style, as small JPEGs."""
+    _small_size(photo)
+    rations.take_preview(service, caller, 1 - PREVIEW_SECONDS)
+    picture = _reduced(photo, SWATCH_SIDE)
+    method, settings = configure(DEFAULT_METHOD, {"size": SWATCH_SIDE, "output_size": SWATCH_SIDE})
+    paintings = {name: paint_picture(picture, load_style(name), method, settings) for name in style_names(service)}
+    return {name: encode(painting.to_image(), SCREEN_JPEG) for name, painting in paintings.items()}
+
+
+def proxy(service: Service, caller: Caller, photo: bytes) -> Picture:
+    """Any photo, upright and small enough to preview with: for clients that cannot decode it themselves."""
+    rations.take_preview(service, caller, read_size(photo).area * 0.04e-6 - PREVIEW_SECONDS)
+    return _reduced(photo, 1536)
+
+
+def _small_size(picture: bytes) -> Size:
+    size = read_size(picture, "image")
+    if size.area > MAX_PIXELS:
+        raise Problem("too_large", "A preview takes at most 4 megapixels: shrink the image, or use /v1/jobs.")
+    return size
+
+
+def _reduced(photo: bytes, side: int) -> Picture:
+    return shrink(read_picture(photo, needed=lambda size: size.with_long_side(side)), side)

@@ -1,0 +1,77 @@
+"""SQLite or PostgreSQL, with the same guarantees from both."""
+
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, func, make_url, select
+from sqlalchemy.orm import Session
+
+from deepconvart.errors import SettingError, UnavailableError
+from deepconvart.service.logs import log
+from deepconvart.service.problems import Problem
+
+
+class Database:
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+
+    @contextmanager
+    def transaction(self) -> Iterator[Session]:
+        """Rows that were loaded stay readable afterwards. Read a row `with_for_update` before changing it."""
+        try:
+            with Session(self.engine, expire_on_commit=False) as session, session.begin():
+                yield session
+        except (exc.OperationalError, exc.TimeoutError) as error:
+            log.warning("database unreachable", cause=str(error).splitlines()[0])
+            raise Problem(
+                "database_waking", "The database is asleep or away. Try again shortly.", retry_after=10
+            ) from error
+
+    def migrate(self) -> None:
+        from alembic import command, config, util
+
+        alembic = config.Config()
+        alembic.set_main_option("script_location", "deepconvart.service:migrations")
+        with self.transaction() as session:
+            lock(session, "migrations")
+            alembic.attributes["connection"] = session.connection()
+            try:
+                command.upgrade(alembic, "head")
+            except util.CommandError as error:
+                raise UnavailableError(f"The database is from a later release of DeepConvArt ({error})") from error
+
+
+def lock(session: Session, name: str) -> None:
+    """Hold a named lock until the transaction ends. On SQLite, a transaction holds the whole database anyway."""
+    if session.get_bind().dialect.name == "postgresql":
+        session.execute(select(func.pg_advisory_xact_lock(zlib.crc32(name.encode()))))
+
+
+def sqlite_engine(path: Path) -> Engine:
+    engine = create_engine(URL.create("sqlite", database=str(path)), connect_args={"timeout": 30}, hide_parameters=True)
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        connection.isolation_level = None  # the driver would begin transactions late
+        connection.execute("PRAGMA foreign_keys = ON")
+
+    @event.listens_for(engine, "begin")
+    def begin(connection: Connection) -> None:
+        connection.exec_driver_sql("BEGIN IMMEDIATE")  # SQLite has no FOR UPDATE
+
+    return engine
+
+
+def postgres_engine(url: str, wait_seconds: int = 20, pool_size: int = 5) -> Engine:
+    if not url.startswith(("postgres://", "postgresql://", "postgresql+")):
+        raise SettingError("DEEPCONVART_DATABASE_URL must look like postgresql://user:password@host/database")
+    return create_engine(
+        make_url(url).set(drivername="postgresql+psycopg"),
+        connect_args={"connect_timeout": wait_seconds},
+        pool_size=pool_size,
+        pool_pre_ping=True,
+        hide_parameters=True,
+    )

@@ -1,0 +1,88 @@
+"""Files, by key."""
+
+import shutil
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from itsdangerous import BadData
+
+from deepconvart.files import write_atomically
+from deepconvart.service.problems import Problem
+from deepconvart.service.signing import Signer
+
+UPLOAD_SECONDS = 900
+
+
+class UploadForm(NamedTuple):
+    url: str
+    fields: dict[str, str]
+
+
+class Store(Protocol):
+    def put(self, key: str, data: bytes) -> None: ...
+
+    def get(self, key: str) -> bytes:
+        """Raises FileNotFoundError if there is none."""
+
+    def size(self, key: str) -> int | None:
+        """None if there is none."""
+
+    def delete(self, folder: str) -> None:
+        """Delete every file whose key starts with `folder/`."""
+
+    def download_url(self, key: str, seconds: int) -> str:
+        """It may be relative to the site."""
+
+    def upload_form(self, key: str, size: int) -> UploadForm:
+        """Valid for UPLOAD_SECONDS, to post a `file` of at most `size` bytes."""
+
+
+class FolderStore:
+    """Its signed links lead to the app's /v1/files."""
+
+    def __init__(self, root: Path, signer: Signer) -> None:
+        self.root, self._signer = root, signer
+
+    def put(self, key: str, data: bytes) -> None:
+        write_atomically(self.root / key, data)
+
+    def get(self, key: str) -> bytes:
+        return (self.root / key).read_bytes()
+
+    def size(self, key: str) -> int | None:
+        with suppress(FileNotFoundError):
+            return (self.root / key).stat().st_size
+        return None
+
+    def delete(self, folder: str) -> None:
+        with suppress(FileNotFoundError):
+            shutil.rmtree(self.root / folder)
+
+    def download_url(self, key: str, seconds: int) -> str:
+        return f"/v1/files/{Path(key).name}?signature={self._sign('download', key, 0, seconds)}"
+
+    def upload_form(self, key: str, size: int) -> UploadForm:
+        return UploadForm(f"/v1/files?signature={self._sign('upload', key, size, UPLOAD_SECONDS)}", {})
+
+    def verify(self, action: str, signature: str) -> tuple[str, int]:
+        """The key and the size limit that a link was signed for."""
+        try:
+            key, size, expires_at = self._signer.serializer(action).loads(signature)
+        except BadData:
+            raise Problem("forbidden", "This link is not valid.") from None
+        if time.time() > expires_at:
+            raise Problem("forbidden", "This link has expired. Ask for a new one.")
+        return key, size
+
+    def expire(self, folder: str, seconds: float) -> None:
+        """Delete old files and their empty folders, as a bucket's lifecycle rule would."""
+        cutoff = time.time() - seconds
+        for path in sorted((self.root / folder).rglob("*"), reverse=True):
+            with suppress(OSError):  # gone already, or a folder that still holds something
+                if path.stat().st_mtime < cutoff:
+                    path.rmdir() if path.is_dir() else path.unlink()
+
+    def _sign(self, action: str, key: str, size: int, seconds: int) -> str:
+        return self._signer.serializer(action).dumps([key, size, int(time.time()) + seconds])

@@ -1,0 +1,51 @@
+"""Files that are too large for a request: the caller posts them straight to the store."""
+
+import re
+
+from deepconvart.images.decode import MAX_BYTES
+from deepconvart.service import rations
+from deepconvart.service.context import Service
+from deepconvart.service.problems import Problem
+from deepconvart.service.rations import Caller
+from deepconvart.service.seams.stores import UploadForm
+from deepconvart.service.signing import id_pattern, new_id
+from deepconvart.service.tables import Account
+
+
+def is_upload_id(text: str) -> bool:
+    return bool(re.fullmatch(id_pattern("upl"), text))
+
+
+def begin(service: Service, caller: Caller, size: int) -> tuple[str, UploadForm]:
+    if size > MAX_BYTES:
+        raise Problem("too_large", f"A file may have at most {MAX_BYTES // 10**6} MB.")
+    if caller.account_id:
+        with service.database.transaction() as session:
+            if session.get_one(Account, caller.account_id).credits <= 0:
+                raise Problem("insufficient_credits", "The account has no credits.")
+    rations.spend(service, caller, size=size)
+    upload_id = new_id("upl")
+    return upload_id, service.files.upload_form(_key(caller, upload_id), size)
+
+
+def read(service: Service, caller: Caller, upload_id: str) -> bytes:
+    """The form's limit is the store's promise, not ours, so the size is checked again."""
+    size = service.files.size(_key(caller, upload_id)) if is_upload_id(upload_id) else None
+    if size is None:
+        raise Problem("upload_not_found", "There is no such upload: it is unsent, expired, deleted or not yours.")
+    if size > MAX_BYTES:
+        raise Problem("too_large", f"The upload is over the limit of {MAX_BYTES // 10**6} MB.")
+    return service.files.get(_key(caller, upload_id))
+
+
+def delete(service: Service, account_id: str | None, upload_id: str) -> None:
+    service.files.delete(_folder(account_id, upload_id))
+
+
+def _key(caller: Caller, upload_id: str) -> str:
+    return f"{_folder(caller.account_id, upload_id)}/file"
+
+
+def _folder(account_id: str | None, upload_id: str) -> str:
+    """A visitor's address can change, so a visitor's upload belongs to whoever knows its unguessable id."""
+    return f"uploads/{account_id or 'visitors'}/{upload_id}"

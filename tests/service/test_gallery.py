@@ -1,0 +1,108 @@
+from io import BytesIO
+
+import pytest
+from PIL import Image
+
+from deepconvart.service.gallery import feedback, publishing
+from tests.pictures import difference, saved
+from tests.service.deployments import refusal
+
+
+def publish(owner, title="", **options):
+    job = owner.paint(**options)
+    return job, owner.put(job["urls"]["publication"], json={"title": title}).json()
+
+
+def shown(site):
+    return [post["id"] for post in site.visitor().get("/v1/gallery").json()["items"]]
+
+
+def public_files(site):
+    return [key for key in site.stored() if key.startswith("posts/")]
+
+
+def test_nothing_is_public_until_its_owner_publishes_exactly_the_draft(site, painting):
+    owner, stranger = site.visitor(), site.visitor("192.0.2.2")
+    job = owner.paint(files=[("style", ("secret-name.png", saved(painting, "PNG")))])
+    draft = owner.get(job["urls"]["publication"]).json()["draft"]
+    assert (shown(site), public_files(site)) == ([], [])
+
+    for _ in range(2):
+        owner.put(job["urls"]["publication"], json={"title": " <b>My\0\ncup</b> "})
+    page = stranger.get("/v1/gallery")
+    (post,) = page.json()["items"]
+    assert post.items() >= (draft | {"title": "<b>My cup</b>"}).items()
+    assert [style["artist"] for style in post["styles"]] == ["Francis Picabia", None]
+    assert not any(private in page.text for private in (job["id"], job["token"], "secret-name"))
+    images = [Image.open(BytesIO(reply.content)) for reply in (stranger.get(post["image"]), owner.get(job["output"]))]
+    assert difference(*images) < 8
+    assert len(public_files(site)) == 2
+
+
+def test_a_result_that_is_nearly_the_photo_cannot_be_published(site):
+    assert publish(site.visitor(), style_weight=0)[1]["code"] == "not_publishable"
+
+
+def test_withdrawing_removes_the_files_and_evicts_them(site, clock):
+    owner, evicted = site.visitor(), []
+    site.service.evict = evicted.append
+    job, post = publish(owner)
+    clock.shift(30 * 86400)  # long after the private result has expired
+    owner.delete(job["urls"]["publication"])
+    assert (shown(site), public_files(site), evicted) == ([], [], [f"/media/posts/{post['id']}/*"])
+    assert owner.get(post["thumbnail"]).status_code == owner.get(f"/v1/gallery/{post['id']}").status_code == 404
+
+
+def test_a_withdrawal_that_is_cut_short_is_finished_by_its_chore(site, monkeypatch):
+    owner = site.visitor()
+    job, _ = publish(owner)
+    site.deliver()
+    with monkeypatch.context() as patch:
+        patch.setattr(publishing, "sync_post", lambda *_: None)
+        owner.delete(job["urls"]["publication"])
+    site.deliver()
+    assert (shown(site), public_files(site)) == ([], [])
+
+
+def test_the_gallery_is_paged_newest_first(site, monkeypatch):
+    monkeypatch.setattr("deepconvart.service.gallery.pages.PAGE", 2)
+    ids = [publish(site.visitor())[1]["id"] for _ in range(3)]
+    first = site.visitor().get("/v1/gallery").json()
+    second = site.visitor().get("/v1/gallery", params={"cursor": first["next"]}).json()
+    assert ([post["id"] for post in first["items"] + second["items"]], second["next"]) == (ids[::-1], None)
+
+
+def test_each_visitor_rates_once_and_methods_get_their_mean(site):
+    one, two = (publish(site.visitor(), method=f"deepconvart{n}")[1]["id"] for n in (1, 2))
+
+    def rate(post, address, stars):
+        return site.visitor(f"192.0.2.{address}").post(f"/v1/gallery/{post}/rating", json={"stars": stars})
+
+    for vote in ((one, 1, 2), (two, 1, 5), (two, 2, 4)):
+        rate(*vote)
+    assert refusal(rate(two, 2, 1)) == (409, "conflict")
+    assert refusal(rate(two, 3, 6)) == (422, "invalid_request")
+    assert [(p["rating"], p["ratings"]) for p in site.visitor().get("/v1/gallery").json()["items"]] == [
+        (4.5, 2),
+        (2, 1),
+    ]
+    assert [row["rating"] for row in site.visitor().get("/v1/gallery/ratings").json()] == [2, 4.5]
+
+
+def test_a_reported_picture_can_be_taken_down_for_good(site):
+    owner = site.visitor()
+    job, post = publish(owner)
+    site.visitor("192.0.2.2").post(f"/v1/gallery/{post['id']}/report", json={"reason": "That is me"})
+    assert [report.reason for report in feedback.open_reports(site.service)] == ["That is me"]
+    publishing.take_down(site.service, post["id"])
+    assert refusal(owner.put(job["urls"]["publication"])) == (422, "not_publishable")
+    assert (shown(site), public_files(site), feedback.open_reports(site.service)) == ([], [], [])
+
+
+@pytest.mark.parametrize(
+    ("labels", "code"), [(["Alcohol"], None), (["Explicit"], "not_publishable"), (None, "dependency_failed")]
+)
+def test_on_aws_nothing_is_public_unless_moderation_passes_it(on_aws, labels, code):
+    on_aws.labels = labels
+    assert publish(on_aws.visitor())[1].get("code") == code
+    assert bool(shown(on_aws)) == bool(public_files(on_aws)) == (code is None)

@@ -1,21 +1,27 @@
 PYTHON ?= python3
 BIN := .venv/bin
-STYLE ?= starry-night
 
-.PHONY: run test lint
+.PHONY: run test lint programs
 
 run: .venv/base
-	$(BIN)/deepconvart paint "$(PHOTO)" --style "$(STYLE)" -o paintings/
+	$(BIN)/deepconvart serve --open
 
 test: lint
-	tests/install-programs.sh
 	$(BIN)/pytest
 
-lint: .venv/dev
+lint: .venv/dev node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npx tsc
+	npx prettier --check frontend
+
+node_modules/.package-lock.json: package-lock.json | programs
+	npm ci --no-audit --no-fund
+
+programs:
+	tests/install-programs.sh
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

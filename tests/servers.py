@@ -68,9 +68,9 @@ def deepconvart(*arguments):
 
 
 @contextmanager
-def served(*options, **settings):
+def served(*options, python=sys.executable, **settings):
     """Yields a client of `deepconvart serve`, with the server's process as `process`."""
-    command = [sys.executable, "-m", "deepconvart", "serve", "--port", "0", *options]
+    command = [python, "-m", "deepconvart", "serve", "--port", "0", *options]
     environment = os.environ | {f"DEEPCONVART_{name.upper()}": str(value) for name, value in settings.items()}
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
         try:

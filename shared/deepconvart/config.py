@@ -15,15 +15,16 @@ class Config(BaseSettings):
 
     data_dir: Path = Field(
         default_factory=lambda: user_data_path("deepconvart", appauthor=False),
-        description="Where your styles are kept, and the local service's database and files.",
+        description="For your styles and the local service's data; by default the system's folder for user data.",
     )
     engine: Literal["auto", "int8", "float32", "torch"] = Field(
         default="auto",
-        description="What runs the networks: OpenVINO in `int8` or `float32`, or `torch`, on CUDA where present.",
+        description="`int8` or `float32` on OpenVINO, or `torch`. "
+        "`auto` takes `torch` if it is installed and has CUDA, else `int8` on x86-64 and `float32` elsewhere.",
     )
     backbones_dir: Path | None = Field(
         default=None,
-        description="A folder that holds pretrained backbones as `NAME/model.safetensors`, in place of the hub.",
+        description="A folder that holds `timm/vgg16.tv_in1k/model.safetensors`, used in place of the hub.",
     )
 
     @classmethod

@@ -1,5 +1,6 @@
 """The manual's tables come from the code, and its examples run."""
 
+import json
 import os
 import re
 import shlex
@@ -8,8 +9,13 @@ import sys
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
+from deepconvart.config import Config
 from deepconvart.methods import DEFAULT_METHOD, METHODS
+from deepconvart.service.config import ServiceConfig
+from deepconvart.service.problems import STATUSES
+from tests.servers import deepconvart, served
 
 ROOT = Path(__file__).parents[2]
 
@@ -44,6 +50,45 @@ def test_the_settings_page_is_current():
         default = "" if field["default"] is None else str(field["default"]).lower()
         lines.append(f"| `{name}` | {values(field)} | {default} | {methods} | {field['description']} |")
     check_generated("docs/settings.md", lines)
+
+
+def test_the_configuration_page_is_current():
+    lines = ["# Configuration", "", "Each setting is an environment variable: `DEEPCONVART_` and its name in capitals."]
+    for title, names in (
+        ("Everywhere", list(Config.model_fields)),
+        ("The service", [name for name in ServiceConfig.model_fields if name not in Config.model_fields]),
+    ):
+        lines += ["", f"## {title}", "", "| name | default | |", "|---|---|---|"]
+        for name in names:
+            field = ServiceConfig.model_fields[name]
+            default = f"`{json.dumps(field.default)}`" if field.default and not field.default_factory else ""
+            lines.append(f"| `{name}` | {default} | {field.description} |")
+    check_generated("docs/configuration.md", lines)
+
+
+def test_the_api_guide_lists_every_error_code():
+    rows = re.findall(r"^\| (\d{3}) \| ([^|]*)", (ROOT / "docs/api.md").read_text(), re.MULTILINE)
+    assert {code: int(status) for status, codes in rows for code in re.findall(r"`(\w+)`", codes)} == STATUSES
+
+
+def test_the_api_guides_examples_run(photo, painting, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    photo.save("me.jpg")
+    painting.save("art.jpg")
+    with served() as client:
+        monkeypatch.setenv("URL", str(client.base_url))
+        monkeypatch.setenv("KEY", deepconvart("keys", "create", "--credits", 100)[-1])
+        for script in examples("docs/api.md", "sh"):
+            subprocess.run(["bash", "-ec", script], check=True)
+        for program in examples("docs/api.md", "python"):
+            exec(program, {})
+    sizes = {name: Image.open(name).size for name in ("out.jpg", "preview.jpg", "blend.webp", "print.png")}
+    assert sizes == {
+        "out.jpg": (600, 400),
+        "preview.jpg": (600, 400),
+        "blend.webp": (600, 400),
+        "print.png": (1500, 1000),
+    }
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/painting.md"])

@@ -10,6 +10,8 @@ import pytest
 from PIL import Image
 
 from tests.pictures import difference
+from tests.servers import served
+from tests.service.deployments import Customer
 
 ROOT = Path(__file__).parents[2]
 OFFLINE = """
@@ -57,6 +59,12 @@ def test_the_wheel_is_small_and_claims_one_name(wheel):
 def test_it_paints(programs, photo, style):
     subprocess.run([programs / "deepconvart", "paint", "phone.heic", "--style", style, "-o", "out.jpg"], check=True)
     assert difference(Image.open("out.jpg"), photo) > 20
+
+
+def test_it_serves_the_site_and_migrates_its_database(programs):
+    with served(python=programs / "python") as client:
+        assert "Your photo" in client.get("/").text
+        assert Customer(client).paint()["status"] == "succeeded"
 
 
 def test_it_needs_no_torch_and_no_network_and_loads_no_telemetry(programs):

@@ -1,6 +1,8 @@
 """`deepconvart serve`."""
 
 import socket
+import webbrowser
+from threading import Thread
 from typing import Annotated
 
 import typer
@@ -13,6 +15,7 @@ def serve(
     host: Annotated[str, typer.Option(help="On any host but loopback, visitors' limits apply.")] = "127.0.0.1",
     data_dir: DataDir = None,
     public: Annotated[bool, typer.Option("--public", help="Apply visitors' limits, as behind a proxy.")] = False,
+    open_browser: Annotated[bool, typer.Option("--open", help="Open the site in your browser.")] = False,
 ) -> None:
     """Run the site and the API."""
     from deepconvart.service import server
@@ -23,4 +26,6 @@ def serve(
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         typer.echo(f"DeepConvArt is at {url}, {'with' if service.config.public else 'without'} visitors' limits")
+        if open_browser:
+            Thread(target=webbrowser.open, args=(url,), daemon=True).start()
         server.serve(service, listener)

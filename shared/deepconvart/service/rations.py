@@ -8,7 +8,7 @@ from deepconvart.service.config import DAY
 from deepconvart.service.context import Service
 from deepconvart.service.problems import Problem
 
-PREVIEW_SECONDS = 0.5
+PREVIEW_SECONDS = 0.8
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,31 @@
-"""The whole service in one process: the API, the public media and the workers."""
+"""The whole service in one process: the site, the API, the public media and the workers."""
 
 import socket
+from threading import Thread
 
 import uvicorn
-from fastapi import FastAPI
+from fastapi import FastAPI, HTTPException, Response
+from PIL import Image
 from starlette.staticfiles import StaticFiles
+from starlette.types import Scope
 
-from deepconvart.runtime import engine_for
+from deepconvart.painting import paint
+from deepconvart.service import site
 from deepconvart.service.api.app import create_app
 from deepconvart.service.context import Service
 from deepconvart.service.seams.stores import FolderStore
 from deepconvart.service.workers import local_workers
+
+
+class SiteFiles(StaticFiles):
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        if scope["path"].startswith("/v1/"):  # the API's mistakes are not for the site to answer
+            raise HTTPException(404)
+        response = await super().get_response(path, scope)
+        response.headers.update(
+            {"Content-Security-Policy": site.content_security_policy(), "Cache-Control": "no-cache"}
+        )
+        return response
 
 
 def create_local_app(service: Service) -> FastAPI:
@@ -18,12 +33,18 @@ def create_local_app(service: Service) -> FastAPI:
     service.media.root.mkdir(exist_ok=True)
     app = create_app(service)
     app.mount("/media", StaticFiles(directory=service.media.root))
+    app.mount("/", SiteFiles(directory=site.FOLDER, html=True))
     return app
 
 
+def _warm_up() -> None:
+    """Compile the graphs and grow their buffers now, so that the first visitor's sliders do not stall."""
+    for settings in ({"stroke": 0.5}, {"style_weight": 0.5}):
+        paint(Image.new("RGB", (1024, 768)), "udnie", **settings)
+
+
 def serve(service: Service, listener: socket.socket) -> None:
-    for graph in ("paint_attending", "paint"):
-        engine_for("lite").prepare(graph)
+    Thread(target=_warm_up).start()
     config = uvicorn.Config(create_local_app(service), access_log=False, log_level="warning", server_header=False)
     with local_workers(service):
         uvicorn.Server(config).run([listener])

@@ -77,6 +77,13 @@ async def create(
     return reply
 
 
+@router.post("/wake", status_code=204)
+def wake(service: TheService, _: Anyone) -> None:
+    """Wake the database, which may be paused, because a job is on its way."""
+    with service.database.transaction() as session:
+        session.connection()
+
+
 @router.get("")
 def list_jobs(
     service: TheService,

@@ -1,0 +1,109 @@
+/** The style picker: presets, the visitor's own painting, and blends of two. */
+/** @import { Style } from "../types.js" */
+
+import { callJson } from "../api.js";
+import { find, make } from "../dom.js";
+import { preparePhoto } from "./photos.js";
+
+const FIRST_CHOICE = "starry-night";
+const OWN = " own"; // no style's name has a space
+
+/** @typedef {Style & {source: string | Blob, label: HTMLElement, input: HTMLInputElement, image: HTMLImageElement}} Choice */
+
+const swatches = find("#swatches");
+const blend = find("#blend", HTMLInputElement);
+const mix = find("#mix input", HTMLInputElement);
+/** @type {Map<string, Choice>} */
+const choices = new Map();
+/** @type {Choice | undefined} While blending, the first style stays put and the picker chooses the second. */
+let pinned;
+
+const chosen = () => /** @type {Choice} */ ([...choices.values()].find(({ input }) => input.checked));
+
+/** @param {Style[]} styles */
+export function offerStyles(styles) {
+  for (const style of styles.toSorted((a, b) => Number(b.name === FIRST_CHOICE) - Number(a.name === FIRST_CHOICE))) {
+    swatches.append(add(style, style.name).label);
+  }
+  [...choices.values()][0].input.checked = true;
+  describe();
+}
+
+/** @param {string[]} named One or two of `name` or `name:weight`. */
+export function chooseStyles(named) {
+  const parts = named.map((each) => each.split(":")).filter(([name]) => choices.has(name));
+  const [first, second] = parts.map(([name, weight]) => ({ choice: choices.get(name), weight: Number(weight ?? 1) }));
+  const last = (second ?? first)?.choice;
+  if (!last) return;
+  last.input.checked = true;
+  blend.checked = Boolean(second);
+  pinned = second && first.choice;
+  if (second) mix.valueAsNumber = (100 * second.weight) / (first.weight + second.weight) || 50;
+  describe();
+}
+
+/** @param {File} file */
+export async function addOwnPainting(file) {
+  const { proxy } = await preparePhoto(file);
+  choices.get(OWN)?.label.remove();
+  const choice = add({ name: OWN, title: file.name, artist: null, year: null }, proxy);
+  if (pinned?.name === OWN) pinned = choice;
+  choice.image.src = URL.createObjectURL(proxy);
+  find("#swatches legend").after(choice.label);
+  choice.input.checked = true;
+  swatches.scrollLeft = 0;
+  describe();
+}
+
+/** @param {Blob} proxy @param {AbortSignal} signal */
+export async function paintSwatches(proxy, signal) {
+  const body = new FormData();
+  body.set("photo", proxy);
+  const pictures = await callJson("/v1/previews/styles", { method: "POST", body, signal });
+  for (const [name, { image }] of choices) if (name in pictures) image.src = pictures[name];
+}
+
+export function revealChosen() {
+  swatches.scrollLeft += chosen().label.getBoundingClientRect().left - swatches.getBoundingClientRect().left - 100;
+}
+
+/** @param {FormData} form */
+export function addStyles(form) {
+  if (pinned) {
+    form.append("style", pinned.source);
+    form.set("blend", `${100 - mix.valueAsNumber},${mix.value}`);
+  }
+  form.append("style", chosen().source);
+}
+
+/** @param {Style} style @param {string | Blob} source */
+function add(style, source) {
+  const input = make("input", { type: "radio", name: "style", value: style.name });
+  const image = make("img", { alt: "" });
+  const choice = {
+    ...style,
+    source,
+    input,
+    image,
+    label: make("label", { title: style.title }, input, image, make("span", {}, style.title)),
+  };
+  choices.set(style.name, choice);
+  return choice;
+}
+
+function describe() {
+  const { title, artist, year } = chosen();
+  const waiting = pinned === chosen();
+  find("#credit").textContent = waiting
+    ? "Now choose a second style"
+    : artist
+      ? `${artist}, ${year} · ${title}`
+      : title;
+  find("#mix").hidden = !pinned || waiting;
+  find("#mix :first-child").textContent = pinned?.title ?? "";
+  find("#mix :last-child").textContent = title;
+  for (const choice of choices.values()) choice.label.classList.toggle("pinned", choice === pinned);
+}
+
+blend.oninput = () => (pinned = blend.checked ? chosen() : undefined);
+find("#palette").addEventListener("input", describe);

@@ -1,0 +1,71 @@
+/** The live preview. While a slider moves it follows at a gentle pace; on release it catches up at once. */
+/** @import { Method, Values } from "../types.js" */
+
+import { callBlob, catalogue } from "../api.js";
+import { sleep } from "../dom.js";
+import { attempt, clearNotice } from "../notice.js";
+import { addStyles } from "./palette.js";
+import { method, previewValues } from "./settings.js";
+import * as stage from "./stage.js";
+
+const SIDE = 1024;
+const DRAG_PACE_MS = 300;
+const RIVALS = ["deepconvart1", "deepconvart2"];
+
+let latest = new AbortController();
+let dragging = false;
+let moved = false;
+
+/** The fields of a request in the chosen styles. @param {Method} by @param {Values} settings */
+export function order(by, settings) {
+  const form = new FormData();
+  for (const [name, value] of Object.entries({ method: by.name, ...settings })) form.set(name, String(value));
+  addStyles(form);
+  return form;
+}
+
+/** Replies to earlier requests are dropped. @param {Blob} proxy */
+export function preview(proxy) {
+  return attempt(async () => {
+    const signal = stopPreview();
+    stage.setBusy(true);
+    try {
+      const pair = stage.view() === "methods" ? await rivals() : [];
+      const shown = pair.length ? [stage.rival, stage.painting] : [stage.painting];
+      await Promise.all(shown.map((image, index) => paintInto(image, pair[index] ?? method(), proxy, signal)));
+      if (pair.length) stage.captionPair(pair[0].title, pair[1].title);
+      if (!signal.aborted) clearNotice();
+    } finally {
+      if (!signal.aborted) stage.setBusy(false);
+    }
+  });
+}
+
+/** @param {Blob} proxy */
+export async function previewWhileDragging(proxy) {
+  moved = true;
+  if (dragging) return;
+  dragging = true;
+  await sleep(DRAG_PACE_MS / 3); // a click or a key is followed at once by its release
+  while (moved) await Promise.all([preview(proxy), sleep(DRAG_PACE_MS)]);
+  dragging = false;
+}
+
+export function stopPreview() {
+  moved = false;
+  latest.abort();
+  stage.setBusy(false);
+  return (latest = new AbortController()).signal;
+}
+
+async function rivals() {
+  const { methods } = await catalogue();
+  return RIVALS.flatMap((rival) => methods.filter(({ name }) => name === rival));
+}
+
+/** @param {HTMLImageElement} image @param {Method} by @param {Blob} proxy @param {AbortSignal} signal */
+async function paintInto(image, by, proxy, signal) {
+  const body = order(by, { ...previewValues(by), output_size: SIDE });
+  body.set("photo", proxy);
+  await stage.show(image, await callBlob("/v1/previews", { method: "POST", body, signal }), signal);
+}

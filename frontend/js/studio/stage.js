@@ -1,0 +1,82 @@
+/** Where the picture hangs: alone, wiped against the photo, or beside the other method's; and zoomed. */
+
+import { find } from "../dom.js";
+
+const stage = find("#stage");
+const zoom = find("#zoom");
+export const painting = find("#painting", HTMLImageElement);
+export const original = find("#original", HTMLImageElement);
+export const rival = find("#rival img", HTMLImageElement);
+
+export const view = () => find("#views :checked", HTMLInputElement).value;
+
+/** @param {boolean} busy */
+export const setBusy = (busy) => (stage.ariaBusy = String(busy));
+
+/**
+ * Swap a picture in only once it is decoded, so that nothing flashes, and only if it is still wanted by then.
+ * @param {HTMLImageElement} image
+ * @param {Blob} blob
+ * @param {AbortSignal} [signal]
+ */
+export async function show(image, blob, signal) {
+  const [old, next] = [image.src, Object.assign(new Image(), { src: URL.createObjectURL(blob) })];
+  await next.decode();
+  if (signal?.aborted) return URL.revokeObjectURL(next.src);
+  image.src = next.src;
+  URL.revokeObjectURL(old);
+  if (image !== painting) return;
+  stage.style.setProperty("--ratio", String(next.naturalWidth / next.naturalHeight));
+  stage.style.setProperty("--full-width", `${next.naturalWidth}px`);
+}
+
+/** @param {string[]} offered The views that make sense now. */
+export function offerViews(offered) {
+  for (const input of find("#views").querySelectorAll("input")) {
+    /** @type {HTMLElement} */ (input.parentElement).hidden = !offered.includes(input.value);
+  }
+  if (!offered.includes(view())) find("#views input", HTMLInputElement).checked = true;
+  applyView();
+  setZoom(false);
+}
+
+/** @param {string} left @param {string} right */
+export function captionPair(left, right) {
+  find("#rival figcaption").textContent = left;
+  find("#canvas figcaption").textContent = right;
+}
+
+/** @param {HTMLElement} wipe */
+export function enableWipe(wipe) {
+  const slider = /** @type {HTMLInputElement} */ (wipe.querySelector("input"));
+  const follow = () => wipe.style.setProperty("--split", `${slider.value}%`);
+  slider.oninput = follow;
+  // On touch screens a slider moves only by its thumb, which here is invisible.
+  slider.onpointerdown = slider.onpointermove = (event) => {
+    if (!event.buttons) return;
+    slider.valueAsNumber = (100 * event.offsetX) / slider.clientWidth;
+    follow();
+  };
+  follow();
+}
+
+function applyView() {
+  stage.dataset.view = view();
+  find("#rival").hidden = view() !== "methods";
+}
+
+/** @param {boolean} zoomed */
+function setZoom(zoomed) {
+  zoom.ariaPressed = String(zoomed);
+  stage.classList.toggle("zoomed", zoomed);
+  stage.scrollTo((stage.scrollWidth - stage.clientWidth) / 2, (stage.scrollHeight - stage.clientHeight) / 2);
+}
+
+enableWipe(find("#canvas .wipe"));
+find("#views").addEventListener("change", applyView);
+zoom.onclick = () => setZoom(zoom.ariaPressed !== "true");
+stage.ondragstart = () => false;
+stage.onpointermove = (event) => {
+  const dragging = event.buttons && event.pointerType === "mouse" && view() !== "wipe";
+  if (dragging) stage.scrollBy(-event.movementX, -event.movementY);
+};

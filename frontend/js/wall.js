@@ -1,0 +1,61 @@
+/** Pictures on a wall, and the words on their labels. */
+/** @import { Catalogue, Credit, Post, Setting, Shown, Values } from "./types.js" */
+
+import { make } from "./dom.js";
+
+const EXAMPLES = [
+  { photo: "cat", style: "udnie", title: "Chelsea", artist: "Francis Picabia", ratio: 1.5 },
+  { photo: "astronaut", style: "woman-with-a-hat", title: "Eileen Collins", artist: "Henri Matisse", ratio: 1 },
+  { photo: "rocket", style: "starry-night", title: "Launch", artist: "Vincent van Gogh", ratio: 1.5 },
+  { photo: "coffee", style: "red-tower", title: "Espresso", artist: "Robert Delaunay", ratio: 1.5 },
+];
+
+export const hangExamples = () =>
+  EXAMPLES.map(({ photo, style, title, artist, ratio }) =>
+    hang(`/?style=${style}&stroke=1.5`, `/pictures/${photo}-painted.webp`, title, `after ${artist}`, ratio),
+  );
+
+/** @param {Post} post */
+export function hangPost(post) {
+  const artists = post.styles.map((style) => style.artist ?? "a painting of their own").join(" and ");
+  return hang(
+    `/gallery.html#${post.id}`,
+    post.thumbnail,
+    post.title || "Untitled",
+    `after ${artists}`,
+    post.width / post.height,
+  );
+}
+
+/** @param {Credit[]} styles */
+export const credit = (styles) =>
+  styles
+    .map(({ title, artist, year }) => (title ? `${title} (${artist}, ${year})` : "the painter’s own image"))
+    .join(" and ");
+
+/** @param {Shown} shown @param {Catalogue} catalogue @returns {[string, string][]} */
+export function settingsOf(shown, catalogue) {
+  const method = catalogue.methods.find(({ name }) => name === shown.method);
+  const settings = Object.entries(method?.settings ?? {}).filter(([name]) => name in shown.settings);
+  return [
+    ["Method", method?.title ?? shown.method],
+    ...settings.map(
+      ([name, each]) => /** @type {[string, string]} */ ([each.title, inWords(each, shown.settings[name])]),
+    ),
+  ];
+}
+
+/** @param {Setting} setting @param {Values[string]} value */
+export function inWords(setting, value) {
+  if (typeof value === "boolean") return value ? "Yes" : "No";
+  if (setting.type !== "number") return String(value);
+  return setting.maximum === 1 ? `${Math.round(100 * Number(value))}%` : `${value}×`;
+}
+
+/** @param {string} href @param {string} src @param {string} title @param {string} caption @param {number} ratio */
+function hang(href, src, title, caption, ratio) {
+  const label = [make("cite", {}, title), make("span", { className: "quiet" }, caption)];
+  const item = make("li", {}, make("a", { href }, make("img", { loading: "lazy", src, alt: "" }), ...label));
+  item.style.setProperty("--ratio", String(Math.min(Math.max(ratio, 0.5), 3)));
+  return item;
+}

@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LOCK := $(BIN)/uv pip compile pyproject.toml --quiet --no-header --no-annotate --python-version 3.11 --python-platform x86_64-manylinux_2_36
 
-.PHONY: run test lint programs
+.PHONY: run test lint programs deploy locks
 
 run: .venv/base
 	$(BIN)/deepconvart serve --open
@@ -9,7 +10,7 @@ run: .venv/base
 test: lint
 	$(BIN)/pytest
 
-lint: .venv/dev node_modules/.package-lock.json
+lint: programs .venv/dev node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -17,11 +18,22 @@ lint: .venv/dev node_modules/.package-lock.json
 	npx tsc
 	npx prettier --check frontend
 
-node_modules/.package-lock.json: package-lock.json | programs
+node_modules/.package-lock.json: package-lock.json
 	npm ci --no-audit --no-fund
 
 programs:
 	tests/install-programs.sh
+
+deploy: .venv/aws node_modules/.package-lock.json
+	npx cdk bootstrap
+	npx cdk deploy --all
+
+# The images' pinned dependencies. The CPU image's are the CUDA image's, less CUDA.
+locks: .venv/dev
+	$(LOCK) --extra lambda -o functions/requirements/light.txt
+	$(LOCK) --extra lambda --extra full -o functions/requirements/cuda.txt
+	{ echo --extra-index-url https://download.pytorch.org/whl/cpu; \
+	  sed -E '/^(nvidia|cuda|triton)/d; s/^torch.*/&+cpu/' functions/requirements/cuda.txt; } > functions/requirements/cpu.txt
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
@@ -30,6 +42,10 @@ $(BIN)/pip:
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
+.venv/aws: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[aws]'
+	touch $@ .venv/base
+
 .venv/dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.[dev]'
-	touch $@ .venv/base
+	touch $@ .venv/aws .venv/base

@@ -9,11 +9,9 @@ import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-import boto3
 import httpx2
 from mangum import Mangum
 from PIL import Image
@@ -27,9 +25,9 @@ from deepconvart.service.config import ServiceConfig
 from deepconvart.service.context import local_service
 from deepconvart.service.logs import log
 from deepconvart.service.previews import SCREEN_JPEG
+from tests.infra.events import gateway_event
 from tests.pictures import saved
-from tests.servers import free_port, served
-from tests.service.deployments import gateway_event
+from tests.servers import preview_environment, served
 
 UNLIMITED = dict.fromkeys(("visitor_previews_a_minute", "visitor_units_a_day", "ceiling_units_a_day"), 10**9)
 COLD_START = """
@@ -49,32 +47,6 @@ def load(preview, clients, seconds):
     with ThreadPoolExecutor(clients) as pool:
         statuses = Counter(status for each in pool.map(hammer, range(clients)) for status in each)
     return round(statuses[200] / (time.monotonic() - started), 1), dict(statuses)
-
-
-@contextmanager
-def moto_environment():
-    """The api function's variables, with moto for the secret and the counters that a preview needs."""
-    port = free_port()
-    with subprocess.Popen([sys.executable, "-m", "moto.server", "-p", str(port)], stderr=subprocess.DEVNULL) as moto:
-        try:
-            time.sleep(3)
-            client = partial(boto3.client, endpoint_url=f"http://127.0.0.1:{port}")
-            client("secretsmanager").create_secret(Name="s", SecretString='{"secret": "s", "origin_secret": "o"}')
-            client("dynamodb").create_table(
-                TableName="unused",
-                KeySchema=[{"AttributeName": "id", "KeyType": "HASH"}],
-                AttributeDefinitions=[{"AttributeName": "id", "AttributeType": "S"}],
-                BillingMode="PAY_PER_REQUEST",
-            )
-            names = ("FILES_BUCKET", "MEDIA_BUCKET", "JOBS_QUEUE", "CHORES_QUEUE", "COUNTERS_TABLE")
-            yield os.environ | {
-                "AWS_ENDPOINT_URL": f"http://127.0.0.1:{port}",
-                "DEEPCONVART_SECRETS": "s",
-                "DEEPCONVART_DATABASE_URL": "postgresql://127.0.0.1/never-opened",
-                **{f"DEEPCONVART_{name}": "unused" for name in names},
-            }
-        finally:
-            moto.terminate()
 
 
 def main(path):
@@ -101,11 +73,11 @@ def main(path):
             print(f"{clients} clients for {duration} s:", *load(preview, clients, duration))
         print("Peak memory:", re.search(r"VmHWM:\s*(.*)", Path(f"/proc/{client.process.pid}/status").read_text())[1])
 
-    with moto_environment() as environment:
+    with preview_environment() as environment:
 
         def python(code):
             body = json.dumps(event).encode()
-            subprocess.run([sys.executable, "-c", code], input=body, env=environment, check=True)
+            subprocess.run([sys.executable, "-c", code], input=body, env=os.environ | environment, check=True)
 
         runs = {
             "import torch": partial(python, "import torch"),

@@ -5,7 +5,7 @@ from hypothesis import settings
 
 from tests import pictures
 
-pytest_plugins = ["tests.servers"]
+pytest_plugins = ["tests.servers", "tests.infra.fixtures"]
 
 # No test may reach a real account, whatever this machine is logged in to.
 for name in [name for name in os.environ if name.startswith("AWS_")]:
@@ -17,6 +17,7 @@ os.environ.update(
     AWS_CONFIG_FILE=os.devnull,
     AWS_SHARED_CREDENTIALS_FILE=os.devnull,
     AWS_EC2_METADATA_DISABLED="true",
+    CDK_DISABLE_CLI_TELEMETRY="true",
     HF_HUB_DISABLE_TELEMETRY="1",
 )
 settings.register_profile("quick", deadline=None, derandomize=True, max_examples=30, database=None)

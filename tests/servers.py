@@ -13,9 +13,14 @@ from pathlib import Path
 from threading import Thread
 from uuid import uuid4
 
+import boto3
 import httpx2
 import psycopg
 import pytest
+import trustme
+from moto.server import ThreadedMotoServer
+
+POSTGRES_AUTHORITY = trustme.CA()
 
 
 def missing(program):
@@ -28,21 +33,28 @@ def free_port():
 
 
 @pytest.fixture(scope="session")
-def postgres():
+def postgres_programs():
     initdb = next(Path("/usr/lib/postgresql").glob("*/bin/initdb"), None) or shutil.which("initdb")
-    programs = Path(initdb or missing("PostgreSQL")).resolve().parent
+    return Path(initdb or missing("PostgreSQL")).resolve().parent
+
+
+@pytest.fixture(scope="session")
+def postgres(postgres_programs):
     user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
     with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, user)
+        certificate = POSTGRES_AUTHORITY.issue_cert("127.0.0.1").private_key_and_cert_chain_pem
+        certificate.write_to_path(pem := Path(folder, "server.pem"))
+        pem.chmod(0o600)
+        for path in (folder, pem) if user else ():
+            shutil.chown(path, user)
 
         def run(program, *arguments):
-            command = [programs / program, "-D", f"{folder}/data", *arguments]
+            command = [postgres_programs / program, "-D", f"{folder}/data", *arguments]
             subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
-        port = free_port()
+        port, tls = free_port(), f"-c ssl=on -c ssl_cert_file={pem} -c ssl_key_file={pem}"
         run("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
-        run("pg_ctl", "start", "-l", f"{folder}/log", "-o", f"-h 127.0.0.1 -p {port} -k {folder} -F")
+        run("pg_ctl", "start", "-l", f"{folder}/log", "-o", f"-h 127.0.0.1 -p {port} -k {folder} -F {tls}")
         yield f"postgresql://postgres@127.0.0.1:{port}"
         run("pg_ctl", "stop", "-m", "immediate")
 
@@ -80,6 +92,37 @@ def served(*options, python=sys.executable, **settings):
                 yield client
         finally:
             process.terminate()
+
+
+@contextmanager
+def moto_server():
+    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    try:
+        yield f"http://127.0.0.1:{server.get_host_and_port()[1]}"
+    finally:
+        server.stop()
+
+
+@contextmanager
+def preview_environment():
+    """Variables with which the api function, in a process of its own, can answer a preview."""
+    with moto_server() as url:
+        name, secrets = uuid4().hex, '{"secret": "s", "origin_secret": "o"}'
+        boto3.client("secretsmanager", endpoint_url=url).create_secret(Name=name, SecretString=secrets)
+        boto3.client("dynamodb", endpoint_url=url).create_table(
+            TableName=name,
+            KeySchema=[{"AttributeName": "id", "KeyType": "HASH"}],
+            AttributeDefinitions=[{"AttributeName": "id", "AttributeType": "S"}],
+            BillingMode="PAY_PER_REQUEST",
+        )
+        named = ("SECRETS", "COUNTERS_TABLE", "FILES_BUCKET", "MEDIA_BUCKET", "JOBS_QUEUE", "CHORES_QUEUE")
+        yield {
+            **{variable: value for variable, value in os.environ.items() if variable.startswith("AWS_")},
+            **{f"DEEPCONVART_{variable}": name for variable in named},
+            "DEEPCONVART_DATABASE_URL": "postgresql://127.0.0.1/never-opened",
+            "AWS_ENDPOINT_URL": url,
+        }
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 from deepconvart.errors import UnavailableError
 
-MODULES = {"full": ("torch", "torchvision", "huggingface_hub"), "lambda": ("boto3", "mangum")}
+MODULES = {"full": ("torch", "torchvision", "huggingface_hub"), "aws": ("boto3",)}
 
 
 def installed(extra: str) -> bool:

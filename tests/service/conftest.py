@@ -6,10 +6,9 @@ from types import SimpleNamespace
 import pytest
 import time_machine
 import trustme
-from moto import mock_aws
 
 from tests.servers import stand_in
-from tests.service.deployments import Aws, Laptop
+from tests.service.deployments import Laptop
 
 
 @pytest.fixture(autouse=True)
@@ -29,12 +28,6 @@ def dns(monkeypatch):
 @pytest.fixture
 def laptop():
     return Laptop()
-
-
-@pytest.fixture
-def on_aws(monkeypatch, postgres_url):
-    with mock_aws():
-        yield Aws(monkeypatch, postgres_url)
 
 
 @pytest.fixture(params=["laptop", "on_aws"])

@@ -45,7 +45,8 @@ def test_a_result_that_is_nearly_the_photo_cannot_be_published(site):
 
 def test_withdrawing_removes_the_files_and_evicts_them(site, clock):
     owner, evicted = site.visitor(), []
-    site.service.evict = evicted.append
+    for service in site.services:
+        service.evict = evicted.append
     job, post = publish(owner)
     clock.shift(30 * 86400)  # long after the private result has expired
     owner.delete(job["urls"]["publication"])

@@ -6,6 +6,8 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from tests.servers import deepconvart, served
 from tests.service.deployments import Customer, refusal
 
@@ -75,6 +77,16 @@ def test_the_operators_commands_act_on_a_running_server():
         assert customer.get("/v1/gallery").json()["items"] == []
         deepconvart("keys", "revoke", key)
         assert refusal(customer.get("/v1/account")) == (401, "invalid_key")
+
+
+def test_the_smoke_test_passes_on_a_server_and_names_what_fails():
+    with served("--public", visitor_jobs_a_day=0) as client:
+        assert deepconvart("smoke", client.base_url, "--key", new_key(5))[-1] == "ok  deletion"
+        with pytest.raises(subprocess.CalledProcessError) as failure:
+            deepconvart("smoke", client.base_url)
+    (line,) = failure.value.stderr.splitlines()
+    assert "POST" in line
+    assert "allowance_spent" in line
 
 
 def test_a_port_in_use_gets_one_line():

@@ -10,6 +10,7 @@ from deepconvart.cli import gallery, keys, styles
 from deepconvart.cli.bench import bench
 from deepconvart.cli.paint import paint
 from deepconvart.cli.serve import serve
+from deepconvart.cli.smoke import smoke
 from deepconvart.cli.terminal import FAULTS, complain
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -18,6 +19,7 @@ app.add_typer(styles.app, name="styles")
 app.command()(serve)
 app.add_typer(keys.app, name="keys")
 app.add_typer(gallery.app, name="gallery")
+app.command()(smoke)
 app.command()(bench)
 
 

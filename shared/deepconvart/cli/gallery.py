@@ -2,34 +2,34 @@
 
 import typer
 
-from deepconvart.cli.operator import DataDir, open_service
+from deepconvart.cli.operator import DataDir, Stack, open_service
 from deepconvart.cli.terminal import plain
 
 app = typer.Typer(no_args_is_help=True, help="Look after the public gallery.")
 
 
 @app.command()
-def reports(data_dir: DataDir = None) -> None:
+def reports(data_dir: DataDir = None, stack: Stack = None) -> None:
     """List visitors' reports of pictures that are still public."""
     from deepconvart.service.gallery import feedback, pages
 
-    for report in feedback.open_reports(open_service(data_dir)):
+    for report in feedback.open_reports(open_service(data_dir, stack)):
         typer.echo(plain(f"{report.post_id}  /media/{pages.post_folder(report.post_id)}/image.jpg  {report.reason}"))
 
 
 @app.command()
-def takedown(post: str, data_dir: DataDir = None) -> None:
+def takedown(post: str, data_dir: DataDir = None, stack: Stack = None) -> None:
     """Remove a picture for good."""
     from deepconvart.service.gallery import publishing
 
-    publishing.take_down(open_service(data_dir), post)
+    publishing.take_down(open_service(data_dir, stack), post)
     typer.echo(f"Took down {post}")
 
 
 @app.command()
-def ratings(data_dir: DataDir = None) -> None:
+def ratings(data_dir: DataDir = None, stack: Stack = None) -> None:
     """Show each method's mean rating."""
     from deepconvart.service.gallery import feedback
 
-    for row in feedback.ratings_by_method(open_service(data_dir)):
+    for row in feedback.ratings_by_method(open_service(data_dir, stack)):
         typer.echo(f"{row.method}  {row.rating:.2f} from {row.ratings} ratings")

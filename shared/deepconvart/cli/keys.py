@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from deepconvart.cli.operator import DataDir, open_service
+from deepconvart.cli.operator import DataDir, Stack, open_service
 from deepconvart.cli.terminal import plain
 
 MOST_CREDITS = 10**12
@@ -20,38 +20,39 @@ def create(
     name: Annotated[str, typer.Option(help="Whose account it is, for your own records.")] = "",
     account: Annotated[str | None, typer.Option(help="Add the key to this account, not to a new one.")] = None,
     data_dir: DataDir = None,
+    stack: Stack = None,
 ) -> None:
     """Open an account. The last line printed is its key, which is not kept."""
     from deepconvart.service.billing import operations
 
-    key, text = operations.create_key(open_service(data_dir), name, credits, account)
+    key, text = operations.create_key(open_service(data_dir, stack), name, credits, account)
     typer.echo(f"Key {key.id} of account {key.account_id}:\n{text}")
 
 
 @app.command("list")
-def list_keys(data_dir: DataDir = None) -> None:
+def list_keys(data_dir: DataDir = None, stack: Stack = None) -> None:
     """List accounts and keys."""
     from deepconvart.service.billing import operations
 
-    for account, key in operations.list_keys(open_service(data_dir)):
+    for account, key in operations.list_keys(open_service(data_dir, stack)):
         described = f"{key.id}  {key.hint}…  {'revoked' if key.revoked_at else 'live'}" if key else "no key yet"
         typer.echo(plain(f"{account.id}  {account.credits} credits  {described}  {account.name}"))
 
 
 @app.command()
-def revoke(key: Named, data_dir: DataDir = None) -> None:
+def revoke(key: Named, data_dir: DataDir = None, stack: Stack = None) -> None:
     """Stop a key from working. Its account keeps its credits."""
     from deepconvart.service.billing import operations
 
-    typer.echo(f"Revoked {operations.revoke(open_service(data_dir), key).id}")
+    typer.echo(f"Revoked {operations.revoke(open_service(data_dir, stack), key).id}")
 
 
 @app.command()
-def rotate(key: Named, data_dir: DataDir = None) -> None:
+def rotate(key: Named, data_dir: DataDir = None, stack: Stack = None) -> None:
     """Replace a key. The last line printed is the new one."""
     from deepconvart.service.billing import operations
 
-    new, text = operations.rotate(open_service(data_dir), key)
+    new, text = operations.rotate(open_service(data_dir, stack), key)
     typer.echo(f"Key {new.id} of account {new.account_id}:\n{text}")
 
 
@@ -60,8 +61,9 @@ def credit(
     key: Annotated[str, typer.Argument(metavar="KEY", help="The key, its id, or its account's id.")],
     credits: Annotated[int, typer.Option(min=-MOST_CREDITS, max=MOST_CREDITS, help="Negative to take credits away.")],
     data_dir: DataDir = None,
+    stack: Stack = None,
 ) -> None:
     """Add credits to an account."""
     from deepconvart.service.billing import operations
 
-    typer.echo(f"The balance is {operations.grant(open_service(data_dir), key, credits).credits} credits")
+    typer.echo(f"The balance is {operations.grant(open_service(data_dir, stack), key, credits).credits} credits")

@@ -52,6 +52,7 @@ class Tier(NamedTuple):
     credits: int  # for a megapixel, unless the operator sets another price
     when: Mapping[str, Any] = {}  # the settings that select it
     extra: str | None = None
+    gpu: bool = False  # whether its paid jobs go to the GPU, where there is one
 
 
 class Effort(NamedTuple):

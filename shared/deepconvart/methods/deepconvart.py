@@ -101,7 +101,7 @@ def _method(number: int, summary: str) -> Method[DeepConvArtSettings]:
         paint=partial(paint, attends=number == 2),
         reads=_reads,
         effort=_effort,
-        tiers=(Tier(f"{name}/vgg", credits=4, when={"encoder": "vgg"}, extra="full"), Tier(name, credits=1)),
+        tiers=(Tier(f"{name}/vgg", credits=4, when={"encoder": "vgg"}, extra="full", gpu=True), Tier(name, credits=1)),
     )
 
 

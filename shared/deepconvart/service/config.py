@@ -39,6 +39,9 @@ class ServiceConfig(Config):
     lease_seconds: PositiveInt = _setting(20, "How long a silent worker keeps a job.")
     job_seconds: PositiveInt = _setting(840, "How long one attempt at a job may run.")
 
+    gpu_hours_a_day: NonNegativeInt = _setting(2, "With the GPU stack: in how many hours of a day it is given jobs.")
+    gpu_wait_seconds: PositiveInt = _setting(240, "With the GPU stack: how long a job waits for it.")
+
     stripe_key: SecretStr | None = _setting(None, "Stripe's secret key. With it, credits are for sale.")
     stripe_webhook_secret: SecretStr | None = _setting(None, "The signing secret of the webhook to `/v1/stripe`.")
     stripe_url: str = _setting("https://api.stripe.com", "Stripe's API, or a mock of it.")
@@ -67,11 +70,20 @@ class ServiceConfig(Config):
         return secret
 
 
+class AwsDatabaseConfig(Config):
+    """How a deployed function reaches the database: as the URL's user, with an IAM token."""
+
+    database_url: SecretStr
+    database_ca: str | None = None
+    database_wait_seconds: PositiveInt = 20
+
+
 class AwsConfig(ServiceConfig):
-    """What a deployed stack tells its functions."""
+    """What else a deployed stack tells its functions."""
 
     public: bool = True
     max_request_bytes: PositiveInt = 4_000_000
+    secret: SecretStr
 
     files_bucket: str
     media_bucket: str
@@ -80,6 +92,4 @@ class AwsConfig(ServiceConfig):
     counters_table: str
     origin_secret: SecretStr | None = None  # CloudFront sends it; a caller who lacks it has gone around CloudFront
     distribution_id: str | None = None  # known only to the function that evicts from CloudFront
-    database_iam: bool = False
-    database_ca: str | None = None
-    database_wait_seconds: PositiveInt = 20
+    gpu_function: str | None = None

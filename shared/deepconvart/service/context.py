@@ -11,10 +11,8 @@ from typing import Any
 
 from filelock import FileLock
 
-from deepconvart import extras
-from deepconvart.errors import SettingError
 from deepconvart.files import write_atomically
-from deepconvart.service.config import AwsConfig, ServiceConfig
+from deepconvart.service.config import AwsConfig, AwsDatabaseConfig, ServiceConfig
 from deepconvart.service.seams.counters import Counters, MemoryCounters
 from deepconvart.service.seams.database import Database, postgres_engine, sqlite_engine
 from deepconvart.service.seams.queues import FolderQueue, Queue
@@ -32,6 +30,7 @@ class Service:
     jobs: Queue
     chores: Queue
     counters: Counters
+    gpu: Queue | None = None
     moderate: Callable[[bytes], None] = lambda jpeg: None  # raises a Problem unless the picture may be public
     evict: Callable[[str], None] = lambda path: None  # from the edge's cache
 
@@ -56,29 +55,34 @@ def local_service(config: ServiceConfig) -> Service:
     )
 
 
-def aws_service(**overrides: Any) -> Service:
-    """DEEPCONVART_SECRETS names entries of Secrets Manager, with commas. Each is a JSON object of further settings."""
-    extras.require("lambda", "Running on AWS")
+def aws_database() -> Database:
     from deepconvart.service.seams import aws
 
-    for name in filter(None, overrides.pop("secrets", os.environ.get("DEEPCONVART_SECRETS", "")).split(",")):
-        overrides |= json.loads(aws.client("secretsmanager").get_secret_value(SecretId=name)["SecretString"])
-    config = AwsConfig.read(**overrides)
-    if not (config.secret and config.database_url):
-        raise SettingError("On AWS, the settings 'secret' and 'database_url' are required")
+    config = AwsDatabaseConfig.read()
     engine = postgres_engine(config.database_url.get_secret_value(), config.database_wait_seconds, pool_size=1)
-    if config.database_iam:
-        aws.log_in_by_iam(engine, config.database_ca)
+    aws.log_in_by_iam(engine, config.database_ca)
+    return Database(engine)
+
+
+def aws_service() -> Service:
+    """DEEPCONVART_SECRETS names entries of Secrets Manager, with commas. Each is a JSON object of further settings."""
+    from deepconvart.service.seams import aws
+
+    settings: dict[str, Any] = {}
+    for name in os.environ["DEEPCONVART_SECRETS"].split(","):
+        settings |= json.loads(aws.client("secretsmanager").get_secret_value(SecretId=name)["SecretString"])
+    config = AwsConfig.read(**settings)
     service = Service(
         config,
         Signer(config.secret.get_secret_value()),
-        Database(engine),
+        aws_database(),
         files=aws.BucketStore(config.files_bucket),
         media=aws.BucketStore(config.media_bucket, prefix="media/"),
         jobs=aws.SqsQueue(config.jobs_queue),
         chores=aws.SqsQueue(config.chores_queue),
         counters=aws.DynamoCounters(config.counters_table),
         moderate=aws.moderate,
+        gpu=aws.FunctionQueue(config.gpu_function) if config.gpu_function else None,
     )
     if config.distribution_id:
         service.evict = partial(aws.evict, config.distribution_id)

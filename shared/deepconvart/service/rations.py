@@ -1,4 +1,4 @@
-"""What callers without a key may use. A unit is about a tenth of a second of painting, or a megabyte moved."""
+"""What callers without a key may use. On AWS, a unit costs the operator up to a thousandth of a cent."""
 
 import time
 from dataclasses import dataclass
@@ -21,9 +21,11 @@ class Caller:
         return self.account_id or self.visitor
 
 
-def spend(service: Service, caller: Caller, requests: int = 0, seconds: float = 0, size: int = 0) -> None:
+def spend(
+    service: Service, caller: Caller, requests: int = 0, seconds: float = 0, received: int = 0, sent: int = 0
+) -> None:
     """Count toward the address's share and then the ceiling, so that one address cannot use up everyone's."""
-    units, config = requests + int(10 * seconds) + size // 10**6, service.config
+    units, config = requests + int(10 * seconds) + received // 10**6 + sent // 10**5, service.config
     if units:
         refusal = "You have used today's free allowance. Come back tomorrow, or use an API key."
         _take(service, caller, f"units:{caller.visitor}", units, config.visitor_units_a_day, "allowance_spent", refusal)

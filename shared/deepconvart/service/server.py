@@ -39,8 +39,9 @@ def create_local_app(service: Service) -> FastAPI:
 
 def _warm_up() -> None:
     """Compile the graphs and grow their buffers now, so that the first visitor's sliders do not stall."""
-    for settings in ({"stroke": 0.5}, {"style_weight": 0.5}):
-        paint(Image.new("RGB", (1024, 768)), "udnie", **settings)
+    blank = Image.new("RGB", (1024, 768))
+    paint(blank, "udnie", stroke=0.5)
+    paint(blank, "udnie", style_weight=0.5)
 
 
 def serve(service: Service, listener: socket.socket) -> None:

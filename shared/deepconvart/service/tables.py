@@ -87,6 +87,8 @@ class Job(Table):
     fingerprint: Mapped[str]
     recipe: Mapped[dict[str, Any]]
     cost: Mapped[int]
+    seconds: Mapped[float]  # estimated, on the CPU
+    gpu_until: Mapped[float] = mapped_column(default=0)  # until then, it waits for the GPU
     site: Mapped[str]  # where it was submitted, for the links in its webhook
 
     status: Mapped[Status] = mapped_column(default="starting")

@@ -23,7 +23,7 @@ def begin(service: Service, caller: Caller, size: int) -> tuple[str, UploadForm]
         with service.database.transaction() as session:
             if session.get_one(Account, caller.account_id).credits <= 0:
                 raise Problem("insufficient_credits", "The account has no credits.")
-    rations.spend(service, caller, size=size)
+    rations.spend(service, caller, received=size)
     upload_id = new_id("upl")
     return upload_id, service.files.upload_form(_key(caller, upload_id), size)
 

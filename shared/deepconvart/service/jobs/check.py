@@ -21,7 +21,7 @@ WEBHOOK_RETRY_SECONDS = (15, 60, 300, 900, 3600, 7200)
 def check_job(service: Service, job_id: str) -> None:
     with service.database.transaction() as session:
         job = lifecycle.locked(session, job_id)
-        if job and lifecycle.is_waiting(job) and time.time() > job.created_at + LONGEST_WAIT:
+        if job and _needs_cpu(job) and (job.seconds > service.config.job_seconds or _age(job) > LONGEST_WAIT):
             lifecycle.finish(session, job, "failed", lifecycle.GAVE_UP)
     if job is None:  # deleted, or its transaction failed
         return
@@ -30,9 +30,10 @@ def check_job(service: Service, job_id: str) -> None:
         service.files.delete(lifecycle.inputs_folder(job.id))
         due = job.webhook_due and _notify(service, job_id)
     else:
-        if lifecycle.is_waiting(job):
+        if _needs_cpu(job):
             service.jobs.send(Message(task="paint", id=job_id))
-        due = time.time() + max(service.config.lease_seconds, (time.time() - job.created_at) / 2)
+        due = time.time() + max(service.config.lease_seconds, _age(job) / 2)
+        due = min(due, job.gpu_until) if job.gpu_until > time.time() else due
     if due:
         service.chores.send(Message(task="check", id=job_id), delay=min(max(due - time.time(), 1), LONGEST_DELAY))
 
@@ -43,6 +44,14 @@ def give_up(service: Service, job_id: str) -> None:
         job = lifecycle.locked(session, job_id)
         if job and lifecycle.is_waiting(job):
             lifecycle.finish(session, job, "failed", lifecycle.GAVE_UP)
+
+
+def _needs_cpu(job: Job) -> bool:
+    return lifecycle.is_waiting(job) and job.gpu_until <= time.time()
+
+
+def _age(job: Job) -> float:
+    return time.time() - job.created_at
 
 
 def _notify(service: Service, job_id: str) -> float | None:

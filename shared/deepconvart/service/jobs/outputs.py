@@ -63,7 +63,7 @@ def copy(service: Service, caller: Caller, job: Job, size: int | None, format: s
         service.files.put(key, data)
         length = len(data)
         _undo_if_deleted(service, job)
-    rations.spend(service, caller, size=length)
+    rations.spend(service, caller, sent=length)
     return key, length
 
 

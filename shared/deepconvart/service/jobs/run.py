@@ -25,19 +25,6 @@ class Interrupted(Exception):
     """The job is no longer this worker's, or has run out of time."""
 
 
-def start(service: Service, job: Job, here: bool) -> Job:
-    """Run a new job here and now, or queue it. It is paid for, so a failure now is left to its check, not raised."""
-    try:
-        if here:
-            run_job(service, job.id)
-            return lifecycle.load(service, job.id)
-        if lifecycle.is_waiting(job):
-            service.jobs.send(Message(task="paint", id=job.id))
-    except Exception:
-        log.exception("starting is left to the check", job_id=job.id)
-    return job
-
-
 def run_job(service: Service, job_id: str) -> None:
     """Does nothing if the job is finished or another worker has it."""
     claimed = lifecycle.claim(service, job_id)
@@ -63,14 +50,14 @@ def run_job(service: Service, job_id: str) -> None:
         elif job and (error or job.attempt >= lifecycle.MAX_ATTEMPTS):
             lifecycle.finish(session, job, "failed", error or lifecycle.GAVE_UP)
         elif job:
-            job.status, job.leased_until = "starting", 0
+            job.status, job.leased_until, job.gpu_until = "starting", 0, 0
 
     if job is None:
         service.files.delete(outputs.attempt_folder(claimed))
     elif job.finished:
         lifecycle.wrap_up(service, job)
     else:
-        service.jobs.send(Message(task="paint", id=job_id), delay=RETRY_SECONDS)
+        service.chores.send(Message(task="check", id=job_id), delay=RETRY_SECONDS)
 
 
 def _order(service: Service, job: Job) -> Order:

@@ -8,6 +8,7 @@ from deepconvart.service import rations
 from deepconvart.service.billing import ledger
 from deepconvart.service.config import AwsConfig
 from deepconvart.service.context import Service
+from deepconvart.service.jobs import gpu
 from deepconvart.service.jobs.lifecycle import inputs_folder
 from deepconvart.service.orders import Order
 from deepconvart.service.problems import Problem
@@ -31,6 +32,7 @@ def submit(
         fingerprint=order.fingerprint,
         recipe=order.recipe.model_dump(),
         cost=ledger.price(service.config, order.tier, order.effort.megapixels) if caller.account_id else 0,
+        seconds=order.effort.seconds,
         site=site,
         webhook=webhook,
     )
@@ -38,6 +40,8 @@ def submit(
         session.connection()
         if earlier := _earlier(session, job):
             return earlier
+    if job.seconds > service.config.job_seconds and not gpu.suits(service, order, job.cost):
+        raise Problem("too_slow", "This job could not finish in a worker's time. Ask for a smaller size.")
     rations.take_job(service, caller, order.effort.seconds)
 
     # The job gets its own copies: an upload could be replaced after it has been priced.
@@ -82,8 +86,6 @@ def _check_allowed(service: Service, caller: Caller, order: Order, webhook: str 
         raise Problem("key_required", f"{tier.name} needs an API key.")
     if tier.extra and not isinstance(config, AwsConfig):  # there, the worker is another install
         extras.require(tier.extra, tier.name)
-    if order.effort.seconds > config.job_seconds:
-        raise Problem("too_slow", "This job could not finish in a worker's time. Ask for a smaller size.")
     if webhook:
         if not caller.account_id:
             raise Problem("key_required", "A webhook needs an API key, whose account's secret signs it.")

@@ -1,5 +1,6 @@
 """The seams on AWS. Clients are made on first use, since each adds to a cold start."""
 
+import json
 import mimetypes
 from functools import cache
 from math import ceil
@@ -13,6 +14,7 @@ from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 from sqlalchemy import Engine, event
 
+from deepconvart.errors import UnavailableError
 from deepconvart.service.logs import log
 from deepconvart.service.problems import Problem
 from deepconvart.service.seams.queues import LONGEST_DELAY, Message
@@ -79,6 +81,20 @@ class SqsQueue:
         client("sqs").send_message(QueueUrl=self._url, MessageBody=message.model_dump_json(), DelaySeconds=seconds)
 
 
+class FunctionQueue:
+    """Invokes a function asynchronously, with the event that SQS would send.
+
+    While a GPU wakes, its function is throttled. Lambda's own queue waits that out, where SQS would use up its tries.
+    """
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def send(self, message: Message, delay: float = 0) -> None:
+        event = json.dumps({"Records": [{"messageId": message.id, "body": message.model_dump_json()}]})
+        client("lambda").invoke(FunctionName=self._name, InvocationType="Event", Payload=event)
+
+
 class DynamoCounters:
     def __init__(self, table: str) -> None:
         self._table = table
@@ -113,6 +129,17 @@ def moderate(jpeg: bytes) -> None:
 def evict(distribution_id: str, path: str) -> None:
     batch = {"Paths": {"Quantity": 1, "Items": [path]}, "CallerReference": uuid4().hex}
     client("cloudfront").create_invalidation(DistributionId=distribution_id, InvalidationBatch=batch)
+
+
+def stack_environment(stack: str) -> dict[str, str]:
+    """The settings of a deployed stack's chores function, with which an operator's command can act as it does."""
+    try:
+        outputs = client("cloudformation").describe_stacks(StackName=stack)["Stacks"][0]["Outputs"]
+        function = next(each["OutputValue"] for each in outputs if each["OutputKey"] == "ChoresFunction")
+        variables = client("lambda").get_function_configuration(FunctionName=function)["Environment"]["Variables"]
+    except (BotoCoreError, ClientError, KeyError, StopIteration) as error:
+        raise UnavailableError(f"Cannot read the DeepConvArt stack {stack}: {error}") from None
+    return {name: value for name, value in variables.items() if name.startswith("DEEPCONVART_")}
 
 
 def log_in_by_iam(engine: Engine, authorities: str | None) -> None:

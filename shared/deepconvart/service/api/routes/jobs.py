@@ -18,7 +18,7 @@ from deepconvart.service.api.negotiation import IMAGE_REPLY, LONGEST_WAIT, wait_
 from deepconvart.service.context import Service
 from deepconvart.service.jobs import lifecycle, outputs
 from deepconvart.service.jobs.delete import delete_job
-from deepconvart.service.jobs.run import start
+from deepconvart.service.jobs.start import start
 from deepconvart.service.jobs.submit import submit
 from deepconvart.service.jobs.view import JobView, view_job
 from deepconvart.service.orders import QUICK_SECONDS
@@ -61,7 +61,7 @@ async def create(
         job = submit(service, caller, order, site, dict(form)["webhook"], idempotency_key or None)
         # On Lambda, a job that began too late in its request would be cut off.
         in_time = time.monotonic() + order.effort.seconds < request.state.started + LONGEST_WAIT
-        return start(service, job, here=order.quick and in_time and not prefer_async)
+        return start(service, job, order, here=order.quick and in_time and not prefer_async)
 
     job = await (request.app.state.paying if caller.account_id else request.app.state.painting).run(accept)
     job = await _wait(request, service, job, LONGEST_WAIT if as_image else wait_seconds(prefer))

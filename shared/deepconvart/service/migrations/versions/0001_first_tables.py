@@ -39,6 +39,8 @@ def upgrade() -> None:
         sa.Column("fingerprint", sa.String(), nullable=False),
         sa.Column("recipe", sa.JSON(), nullable=False),
         sa.Column("cost", INTEGER, nullable=False),
+        sa.Column("seconds", sa.Double(), nullable=False),
+        sa.Column("gpu_until", sa.Double(), nullable=False),
         sa.Column("site", sa.String(), nullable=False),
         sa.Column("status", sa.String(), nullable=False),
         sa.Column("progress", sa.Double(), nullable=False),

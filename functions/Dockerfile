@@ -1,0 +1,16 @@
+# The functions' three images. FLAVOUR is light (no torch), cpu or cuda; each function sets its own command.
+FROM public.ecr.aws/docker/library/python:3.13-slim-bookworm
+ARG FLAVOUR=light
+WORKDIR /var/task
+ENV HOME=/tmp XDG_CACHE_HOME=/var/task/cache
+
+COPY functions/requirements/$FLAVOUR.txt requirements.txt
+RUN python -m pip install --quiet --no-cache-dir --no-deps --requirement requirements.txt
+
+COPY shared/deepconvart deepconvart
+COPY functions functions
+# Lambda's user can write only to /tmp, so backbones and bytecode are baked in, readable by all.
+RUN [ "$FLAVOUR" = light ] || python -c "from deepconvart.runtime.weights import load_weights; load_weights('vgg')"
+RUN python -m compileall -q -f --invalidation-mode unchecked-hash . && chmod -R a+rX .
+
+ENTRYPOINT ["python", "-m", "awslambdaric"]

@@ -1,0 +1,20 @@
+"""Answering cdk-nag."""
+
+from aws_cdk import Acknowledgment, Stack, Validations
+from aws_cdk import aws_s3 as s3
+from constructs import IConstruct
+
+
+def accept(construct: IConstruct, reason: str, *rules: str) -> None:
+    for rule in rules:
+        name = rule if rule.startswith("CloudFormation") else f"AwsSolutions-{rule}"
+        Validations.of(construct).acknowledge(Acknowledgment(id=name, reason=reason))
+
+
+def arn_in_findings(bucket: s3.Bucket, user: IConstruct) -> str:
+    """How cdk-nag spells a bucket's ARN, which from another stack is the name of an export."""
+    home = Stack.of(bucket)
+    logical_id = home.resolve(bucket.bucket_arn)["Fn::GetAtt"][0]
+    if home is Stack.of(user):
+        return f"<{logical_id}.Arn>"
+    return home.resolve(home.export_value(bucket.bucket_arn))["Fn::ImportValue"]

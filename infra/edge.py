@@ -1,0 +1,134 @@
+"""CloudFront, in front of the site, the published pictures and the API."""
+
+from aws_cdk import Duration, RemovalPolicy, Stack
+from aws_cdk import aws_certificatemanager as certificates
+from aws_cdk import aws_cloudfront as cloudfront
+from aws_cdk import aws_cloudfront_origins as origins
+from aws_cdk import aws_logs as logs
+from aws_cdk import aws_s3 as s3
+from aws_cdk import aws_s3_deployment as deployment
+from constructs import Construct
+
+from deepconvart.service import site
+from infra.checks import accept, arn_in_findings
+from infra.gateway import Gateway
+from infra.options import Options
+from infra.secrets import Secrets
+from infra.storage import Storage, private_bucket
+
+# These overwrite whatever the caller sent under the same names.
+NAME_THE_VIEWER = """function handler(event) {
+  var headers = event.request.headers;
+  headers["x-viewer-ip"] = { value: event.viewer.ip };
+  headers["x-viewer-host"] = { value: headers.host.value };
+  return event.request;
+}"""
+
+
+class Edge(Construct):
+    def __init__(
+        self, scope: Construct, options: Options, storage: Storage, gateway: Gateway, secrets: Secrets
+    ) -> None:
+        super().__init__(scope, "Edge")
+        bucket = private_bucket(self, "Site", removal_policy=RemovalPolicy.DESTROY, auto_delete_objects=True)
+        headers, arn = self._security_headers(storage.files), options.certificate_arn
+        self.distribution = cloudfront.Distribution(
+            self,
+            "Distribution",
+            default_root_object="index.html",
+            default_behavior=_static(bucket, headers),
+            # Only the pictures: the gallery's first page, beside them, changes too often to be cached.
+            additional_behaviors={
+                "/v1/*": self._api(gateway, secrets),
+                "/media/posts/*": _static(storage.media, headers),
+            },
+            domain_names=[options.domain] if options.domain else None,
+            certificate=certificates.Certificate.from_certificate_arn(self, "Certificate", arn) if arn else None,
+            minimum_protocol_version=cloudfront.SecurityPolicyProtocol.TLS_V1_2_2021 if arn else None,
+            http_version=cloudfront.HttpVersion.HTTP2_AND_3,
+        )
+        self.url = f"https://{options.domain or self.distribution.domain_name}"
+        self._upload_site(bucket)
+        accept(self.distribution, "The site is for every country.", "CFR1")
+        accept(
+            self.distribution, "A web ACL costs more than the idle stack; throttles and rations bound the bill.", "CFR2"
+        )
+        accept(self.distribution, "Access logs would store visitors' addresses and their jobs' tokens.", "CFR3")
+        if not arn:
+            accept(self.distribution, "CloudFront's own certificate fixes the TLS policy.", "CFR4")
+
+    def _api(self, gateway: Gateway, secrets: Secrets) -> cloudfront.BehaviorOptions:
+        secret = secrets.origin.secret_value_from_json("origin_secret").unsafe_unwrap()  # a reference, not the value
+        function = cloudfront.Function(self, "Viewer", code=cloudfront.FunctionCode.from_inline(NAME_THE_VIEWER))
+        return cloudfront.BehaviorOptions(
+            origin=origins.HttpOrigin(gateway.host, custom_headers={"x-origin-secret": secret}),
+            allowed_methods=cloudfront.AllowedMethods.ALLOW_ALL,
+            viewer_protocol_policy=cloudfront.ViewerProtocolPolicy.HTTPS_ONLY,  # a redirect would make a POST a GET
+            cache_policy=cloudfront.CachePolicy.CACHING_DISABLED,
+            origin_request_policy=cloudfront.OriginRequestPolicy.ALL_VIEWER_EXCEPT_HOST_HEADER,
+            response_headers_policy=cloudfront.ResponseHeadersPolicy.SECURITY_HEADERS,
+            function_associations=[
+                cloudfront.FunctionAssociation(
+                    function=function, event_type=cloudfront.FunctionEventType.VIEWER_REQUEST
+                )
+            ],
+        )
+
+    def _security_headers(self, files: s3.Bucket) -> cloudfront.ResponseHeadersPolicy:
+        # In us-east-1, boto3 signs links for the name without a region.
+        policy = site.content_security_policy(
+            f"https://{files.bucket_regional_domain_name} https://{files.bucket_domain_name}"
+        )
+        security = cloudfront.ResponseSecurityHeadersBehavior(
+            content_security_policy=cloudfront.ResponseHeadersContentSecurityPolicy(
+                content_security_policy=policy, override=True
+            ),
+            content_type_options=cloudfront.ResponseHeadersContentTypeOptions(override=True),
+            referrer_policy=cloudfront.ResponseHeadersReferrerPolicy(
+                referrer_policy=cloudfront.HeadersReferrerPolicy.NO_REFERRER, override=True
+            ),
+            strict_transport_security=cloudfront.ResponseHeadersStrictTransportSecurity(
+                access_control_max_age=Duration.days(365), override=True
+            ),
+        )
+        # Browsers check with the edge each time, so that a deploy or a takedown reaches them.
+        revalidate = cloudfront.ResponseCustomHeader(header="Cache-Control", value="no-cache", override=True)
+        return cloudfront.ResponseHeadersPolicy(
+            self,
+            "Headers",
+            response_headers_policy_name=f"{Stack.of(self).stack_name}-{Stack.of(self).region}",  # names are global
+            security_headers_behavior=security,
+            custom_headers_behavior=cloudfront.ResponseCustomHeadersBehavior(custom_headers=[revalidate]),
+        )
+
+    def _upload_site(self, bucket: s3.Bucket) -> None:
+        upload = deployment.BucketDeployment(
+            self,
+            "Upload",
+            sources=[deployment.Source.asset(str(site.FOLDER))],
+            destination_bucket=bucket,
+            distribution=self.distribution,
+            memory_limit=512,
+            log_group=logs.LogGroup(
+                self, "UploadLogs", retention=logs.RetentionDays.ONE_MONTH, removal_policy=RemovalPolicy.DESTROY
+            ),
+        )
+        uploader = upload.handler_role.node.scope
+        assert uploader is not None
+        assets = "arn:<AWS::Partition>:s3:::cdk-hnb659fds-assets-<AWS::AccountId>-<AWS::Region>"
+        accept(
+            uploader,
+            "The CDK makes this function and its role, which run only during a deploy.",
+            "L1",
+            "IAM4[Policy::arn:<AWS::Partition>:iam::aws:policy/service-role/AWSLambdaBasicExecutionRole]",
+            *(f"IAM5[Action::s3:{action}*]" for action in ("GetObject", "GetBucket", "List", "DeleteObject", "Abort")),
+            *(f"IAM5[Resource::{each}]" for each in ("*", f"{assets}/*", f"{arn_in_findings(bucket, self)}/*")),
+        )
+
+
+def _static(bucket: s3.Bucket, headers: cloudfront.ResponseHeadersPolicy) -> cloudfront.BehaviorOptions:
+    return cloudfront.BehaviorOptions(
+        origin=origins.S3BucketOrigin.with_origin_access_control(bucket),
+        viewer_protocol_policy=cloudfront.ViewerProtocolPolicy.REDIRECT_TO_HTTPS,
+        response_headers_policy=headers,
+    )

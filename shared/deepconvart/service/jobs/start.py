@@ -1,0 +1,33 @@
+"""Getting a new job under way."""
+
+import time
+
+from deepconvart.service.context import Service
+from deepconvart.service.jobs import gpu, lifecycle
+from deepconvart.service.jobs.run import run_job
+from deepconvart.service.logs import log
+from deepconvart.service.orders import Order
+from deepconvart.service.seams.queues import Message
+from deepconvart.service.tables import Job
+
+
+def start(service: Service, job: Job, order: Order, here: bool) -> Job:
+    """Run it here and now, or send it to a worker. It is paid for, so a failure is left to its check, not raised."""
+    if job.finished or job.attempt or job.gpu_until:  # a repeated request
+        return job
+    message = Message(task="paint", id=job.id)
+    try:
+        if here:
+            run_job(service, job.id)
+            return lifecycle.load(service, job.id)
+        if service.gpu and gpu.suits(service, order, job.cost) and gpu.reserve(service):
+            service.gpu.send(message)
+            with service.database.transaction() as session:
+                lifecycle.existing(lifecycle.locked(session, job.id)).gpu_until = (
+                    time.time() + service.config.gpu_wait_seconds
+                )
+        elif job.seconds <= service.config.job_seconds:
+            service.jobs.send(message)
+    except Exception:
+        log.exception("starting is left to the check", job_id=job.id)
+    return job

@@ -122,9 +122,10 @@ def test_the_callers_image_is_left_as_it_was():
         (b"%!PS-Adobe-3.0 EPSF-3.0\n%%BoundingBox: 0 0 9 9\n", "is not a readable JPEG"),
         (saved(SMALL.convert("F"), "TIFF"), "32-bit"),
         (png_claiming(15000, 14001), "210 megapixels"),
+        (png_claiming(4_000_000, 1), "65,500 pixels a side"),
         (png_claiming(60000, 60000), "210 megapixels"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 @pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 def test_a_bad_file_is_refused_by_name_and_cause(tmp_path, file, cause):

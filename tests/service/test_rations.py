@@ -60,6 +60,23 @@ def test_every_keyless_route_stops_at_the_ceiling_and_no_keyed_one(site):
     assert customer.upload(PHOTO)
 
 
+def test_at_the_ceiling_an_owner_can_still_withdraw_and_delete(site):
+    visitor = site.visitor()
+    job = visitor.paint()
+    visitor.put(job["urls"]["publication"])
+    site.configure(ceiling_units_a_day=0)
+    assert [visitor.delete(job["urls"][link]).status_code for link in ("publication", "get")] == [204, 204]
+    assert site.stored() == ["gallery.json"]
+
+
+def test_a_visitors_waiting_is_counted(site):
+    site.configure(visitor_units_a_day=12)
+    visitor = site.visitor()
+    job = visitor.enqueue()
+    assert visitor.get(job["urls"]["get"], headers={"prefer": "wait=1"}).json()["status"] == "starting"
+    assert refusal(visitor.get(job["urls"]["get"])) == (429, "allowance_spent")
+
+
 def test_uploads_count_by_size_and_one_address_cannot_spend_the_ceiling(site):
     site.configure(visitor_units_a_day=150, ceiling_units_a_day=250)
     greedy = site.visitor()

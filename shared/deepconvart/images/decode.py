@@ -19,6 +19,7 @@ ImageSource = str | PathLike[str] | bytes | Image.Image
 
 MAX_BYTES = 100_000_000
 MAX_PIXELS = 210_000_000
+MAX_SIDE = 65_500  # JPEG's limit; a thinner, longer strip would be padded to many times its size
 FORMATS = ("JPEG", "PNG", "HEIF", "WEBP", "AVIF", "TIFF", "GIF", "BMP")  # JPEG includes MPO
 DECODER_FAULTS = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, OverflowError, struct.error)
 
@@ -89,6 +90,8 @@ def _check_size(image: Image.Image) -> Size:
     size = Size(*image.size)
     if size.area > MAX_PIXELS:
         raise Image.DecompressionBombError
+    if max(size) > MAX_SIDE:
+        raise TooLargeError(f"is over the limit of {MAX_SIDE:,} pixels a side")
     if not size.area:
         raise ImageError("has no pixels")
     return size

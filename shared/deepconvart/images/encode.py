@@ -11,7 +11,7 @@ from PIL import Image
 from deepconvart.errors import OutputError
 from deepconvart.files import write_atomically
 from deepconvart.images.colour import SRGB, flatten
-from deepconvart.images.decode import read_picture
+from deepconvart.images.decode import MAX_SIDE, read_picture
 
 # A new profile's header holds the time, which would make equal pictures differ as files.
 SRGB_TAG = SRGB.tobytes()[:24] + bytes([7, 208, 0, 1, 0, 1, 0, 0, 0, 0, 0, 0]) + SRGB.tobytes()[36:]
@@ -20,7 +20,7 @@ SRGB_TAG = SRGB.tobytes()[:24] + bytes([7, 208, 0, 1, 0, 1, 0, 0, 0, 0, 0, 0]) +
 class Format(NamedTuple):
     name: str
     options: dict[str, Any]
-    longest_side: int = 2**31 - 1
+    longest_side: int = MAX_SIDE
     transparent: bool = True
 
     @property
@@ -28,7 +28,7 @@ class Format(NamedTuple):
         return f"image/{self.name.lower()}"
 
 
-JPEG = Format("JPEG", {"quality": 95, "subsampling": "4:4:4"}, longest_side=65500, transparent=False)
+JPEG = Format("JPEG", {"quality": 95, "subsampling": "4:4:4"}, transparent=False)
 TIFF = Format(
     "TIFF", {"compression": "tiff_lzw", "tiffinfo": {317: 2}}
 )  # the predictor, without which LZW saves little
@@ -54,7 +54,7 @@ def format_named(name: str) -> Format:
 def encode(image: Image.Image, format: Format) -> bytes:
     """Encode an RGB or RGBA image whose colours are sRGB."""
     if max(image.size) > format.longest_side:
-        raise OutputError(f"{format.name} holds at most {format.longest_side} pixels a side: save this one as PNG")
+        raise OutputError(f"{format.name} holds at most {format.longest_side} pixels a side: choose another format")
     resolution = {"dpi": image.info["dpi"]} if "dpi" in image.info else {}
     buffer = BytesIO()
     opaque_if_need_be = image if format.transparent else flatten(image)

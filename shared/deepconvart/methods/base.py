@@ -7,6 +7,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from pydantic import BaseModel, ConfigDict, Field
 
 from deepconvart.images import Pixels, Size
+from deepconvart.images.decode import MAX_SIDE
 from deepconvart.styles.style import Style
 
 
@@ -24,7 +25,7 @@ class Settings(BaseModel):
     output_size: int | None = Field(
         default=None,
         ge=1,
-        le=65500,
+        le=MAX_SIDE,
         title="Result size",
         description="The result's long side in pixels; by default the photo's own. It may be larger, for print.",
     )

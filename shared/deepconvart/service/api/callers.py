@@ -49,6 +49,9 @@ def _previewer(request: Request, service: TheService) -> Caller:
 def _caller(request: Request, service: TheService, bearer: Bearer) -> Caller:
     """A key's holder or a visitor. A faulty key is an error, never a visitor."""
     if "authorization" not in request.headers:
+        job_id, token = request.path_params.get("job_id", ""), request.query_params.get("token", "")
+        if request.method == "DELETE" and service.signer.verify("job", job_id, token):
+            return Caller(_visitor_id(request, service))  # no limit keeps an owner from withdrawing or deleting
         return _visitor(request, service)
     key = accounts.authenticate(service, bearer.credentials.strip() if bearer else "")
     return Caller(_visitor_id(request, service), key.account_id)

@@ -26,8 +26,7 @@ class Result(BaseModel):
 
 def store(service: Service, job: Job, painting: Picture) -> Result:
     image = painting.to_image()
-    fits_jpeg = painting.alpha is None and max(image.size) <= FORMATS["jpg"].longest_side
-    result = Result(width=image.width, height=image.height, format="jpg" if fits_jpeg else "png")
+    result = Result(width=image.width, height=image.height, format="jpg" if painting.alpha is None else "png")
     for format in {"png", result.format}:
         service.files.put(_key(job, format), encode(image, FORMATS[format]))
     return result

@@ -1,6 +1,7 @@
 """/jobs."""
 
 import time
+from functools import partial
 from pathlib import PurePosixPath
 from typing import Annotated, Literal
 from urllib.parse import urljoin
@@ -12,6 +13,7 @@ from pydantic import BaseModel
 from sqlalchemy import select
 
 from deepconvart.images.encode import format_named
+from deepconvart.service import rations
 from deepconvart.service.api.callers import AccountId, Anyone, OwnJob, Site, TheService
 from deepconvart.service.api.forms import Fields, JobForm, documented, read_order
 from deepconvart.service.api.negotiation import IMAGE_REPLY, LONGEST_WAIT, wait_seconds, wanted_format, wants_image
@@ -64,7 +66,7 @@ async def create(
         return start(service, job, order, here=order.quick and in_time and not prefer_async)
 
     job = await (request.app.state.paying if caller.account_id else request.app.state.painting).run(accept)
-    job = await _wait(request, service, job, LONGEST_WAIT if as_image else wait_seconds(prefer))
+    job = await _wait(request, service, caller, job, LONGEST_WAIT if as_image else wait_seconds(prefer))
     view = view_job(service, job, site)
     if not as_image:
         return JSONResponse(view.model_dump(mode="json"), 201, {"Location": view.urls.get})
@@ -101,8 +103,10 @@ def list_jobs(
 
 
 @router.get("/{job_id}")
-async def get(request: Request, service: TheService, site: Site, job: OwnJob, prefer: Prefer = "") -> JobView:
-    return view_job(service, await _wait(request, service, job, wait_seconds(prefer)), site)
+async def get(
+    request: Request, service: TheService, caller: Anyone, site: Site, job: OwnJob, prefer: Prefer = ""
+) -> JobView:
+    return view_job(service, await _wait(request, service, caller, job, wait_seconds(prefer)), site)
 
 
 @router.post("/{job_id}/cancel")
@@ -129,13 +133,18 @@ async def output(
     wait: Annotated[bool, Query(description="If the job is unfinished, wait, and redirect here until it is.")] = False,
 ) -> Response:
     """The picture, or a 303 to it if it is large."""
-    if wait and not (job := await _wait(request, service, job, LONGEST_WAIT)).finished:
+    if wait and not (job := await _wait(request, service, caller, job, LONGEST_WAIT)).finished:
         return RedirectResponse(f"{site}{request.url.path}?{request.url.query}", 303)
     name = "jpg" if format == "jpeg" else format
     return await request.app.state.copying.run(lambda: _send_output(service, caller, site, job, size, name))
 
 
-async def _wait(request: Request, service: Service, job: Job, seconds: float) -> Job:
+async def _wait(request: Request, service: Service, caller: Caller, job: Job, seconds: float) -> Job:
+    if seconds and not job.finished:
+        try:  # on Lambda, waiting costs as much as painting
+            await anyio.to_thread.run_sync(partial(rations.spend, service, caller, seconds=seconds))
+        except Problem:
+            return job
     while not job.finished and time.monotonic() < request.state.started + seconds:
         await anyio.sleep(POLL_SECONDS)
         job = await anyio.to_thread.run_sync(lifecycle.load, service, job.id)

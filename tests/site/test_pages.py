@@ -1,11 +1,12 @@
+import subprocess
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 from deepconvart.service.site import FOLDER
-from tests.servers import stand_in
-from tests.service.deployments import Customer
+from tests.servers import deepconvart, stand_in
+from tests.service.deployments import PHOTO, Customer
 from tests.site.steps import HTML, await_studio, enter_studio, paint, press
 from tests.stripe_stand_in import SECRET, Stripe
 
@@ -80,6 +81,18 @@ def test_buying_credits_ends_with_a_key_and_its_balance(serve, visit, closes_tab
         page.get_by_label("API key").fill("dca_wrong")
         press(page, "Show balance")
         expect(page.get_by_role("alert")).to_contain_text("not valid")
+
+
+def test_the_curl_line_is_copied_and_works(server, visit, tmp_path):
+    page = visit(server, "/developers.html", permissions=["clipboard-read", "clipboard-write"])
+    press(page, "Copy the command")
+    expect(page.locator("#copy")).to_have_text("Copied")
+    (tmp_path / "me.jpg").write_bytes(PHOTO)
+    key = deepconvart("keys", "create", "--credits", 1)[-1]
+    subprocess.run(
+        f"KEY={key}; {page.evaluate('navigator.clipboard.readText()')}", shell=True, cwd=tmp_path, check=True
+    )
+    assert (tmp_path / "out.jpg").read_bytes().startswith(b"\xff\xd8")
 
 
 def test_the_privacy_page_states_this_sites_periods(serve, visit):

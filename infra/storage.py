@@ -7,6 +7,7 @@ from aws_cdk import aws_dynamodb as dynamodb
 from aws_cdk import aws_s3 as s3
 from constructs import Construct
 
+from deepconvart.service.config import days_kept
 from infra.checks import accept
 from infra.options import Options
 
@@ -14,7 +15,7 @@ from infra.options import Options
 class Storage(Construct):
     def __init__(self, scope: Construct, options: Options) -> None:
         super().__init__(scope, "Storage")
-        days = {"uploads": options.settings["upload_days"], "inputs": 1, "results": options.settings["result_days"]}
+        days = days_kept(options.settings["upload_days"], options.settings["result_days"])
         self.files = private_bucket(
             self,
             "Files",

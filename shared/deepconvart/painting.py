@@ -21,8 +21,8 @@ MAX_OUTPUT_PIXELS = 50_000_000
 Report = Callable[[float], None]
 
 
-def _ignore(_: float) -> None:
-    pass
+def unwatched(_: float) -> None:
+    """The report of work whose progress no one follows."""
 
 
 def paint(
@@ -30,7 +30,7 @@ def paint(
     style: StyleSource,
     *,
     method: str = DEFAULT_METHOD,
-    progress: Report | None = None,
+    progress: Report = unwatched,
     **settings: Any,
 ) -> Image.Image:
     """Repaint a photo, given as a path, bytes or a PIL image, in a style: see `load_style`.
@@ -41,7 +41,7 @@ def paint(
     chosen, checked = configure(method, settings)
     loaded = load_style(style)
     picture = read_photo(photo, chosen, checked)
-    result = paint_picture(picture, loaded, chosen, checked, progress or _ignore)
+    result = paint_picture(picture, loaded, chosen, checked, progress)
     if checked.output_size is None and result.size != picture.size:
         limit, (width, height) = MAX_OUTPUT_PIXELS // 10**6, result.size
         message = f"{label(photo, 'photo')} is over {limit} megapixels, so it was painted at {width}x{height}"
@@ -54,7 +54,7 @@ def read_photo(photo: ImageSource, method: Method[Any], settings: Settings) -> P
 
 
 def paint_picture(
-    picture: Picture, style: Style, method: Method[Any], settings: Settings, report: Report = _ignore
+    picture: Picture, style: Style, method: Method[Any], settings: Settings, report: Report = unwatched
 ) -> Picture:
     size = output_size(picture.size, settings)
     photo = picture.pixels if picture.alpha is None else retouch.fill_hidden(picture.pixels, picture.alpha)

@@ -91,6 +91,9 @@ def test_the_views_compare_and_zoom(server, visit):
     expect(page.locator("#original")).to_have_css("clip-path", re.compile("100%"))
     press(page, "Zoom to 100%")
     assert page.locator("#painting").bounding_box()["width"] == 1024
+    page.get_by_label("1 beside 2").check()
+    for picture in ("#rival img", "#painting"):
+        expect(page.locator(picture)).to_be_in_viewport(ratio=0.99)
 
 
 def test_the_form_is_made_from_the_methods(server, visit):

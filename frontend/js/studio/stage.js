@@ -63,6 +63,8 @@ export function enableWipe(wipe) {
 function applyView() {
   stage.dataset.view = view();
   find("#rival").hidden = view() !== "methods";
+  zoom.hidden = view() === "methods"; // zoomed in, only one of the two would be in sight
+  if (zoom.hidden) setZoom(false);
 }
 
 /** @param {boolean} zoomed */

@@ -20,6 +20,7 @@ ImageSource = str | PathLike[str] | bytes | Image.Image
 MAX_BYTES = 100_000_000
 MAX_PIXELS = 210_000_000
 MAX_SIDE = 65_500  # JPEG's limit; a thinner, longer strip would be padded to many times its size
+DECODING_SECONDS = 0.04e-6  # a pixel, on two slow cores
 FORMATS = ("JPEG", "PNG", "HEIF", "WEBP", "AVIF", "TIFF", "GIF", "BMP")  # JPEG includes MPO
 DECODER_FAULTS = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, OverflowError, struct.error)
 

@@ -58,7 +58,7 @@ class Tier(NamedTuple):
 
 class Effort(NamedTuple):
     megapixels: float  # what is charged for
-    seconds: float  # an estimate for two slow cores
+    seconds: float  # an estimate for two slow cores, once the pictures are decoded
 
 
 @dataclass(frozen=True)

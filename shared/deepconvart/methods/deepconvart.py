@@ -19,7 +19,7 @@ from deepconvart.styles.description import describe, mix, without_patterns
 from deepconvart.styles.style import Style
 
 EASING = 0.6  # the network shows little below a weight of a third; this spreads the effect over the whole range
-SECONDS_A_MEGAPIXEL = {"lite": 0.3, "vgg": 2.5}
+SECONDS_A_MEGAPIXEL = {"lite": 0.3, "vgg": 2.5, "result": 0.5}
 PANORAMA = 2  # a picture more elongated than this would be painted too thin to recognise
 # The share of the photo's own detail that is worked in while the painting is enlarged: up to `size`, and beyond it.
 SEEN_DETAIL, UNSEEN_DETAIL = 0.6, 0.3
@@ -80,7 +80,7 @@ def _reads(photo: Size, settings: DeepConvArtSettings) -> Size:
 
 def _effort(photo: Size, output: Size, settings: DeepConvArtSettings) -> Effort:
     canvas = _seen_size(photo, settings).scaled(1 / settings.stroke)
-    seconds = canvas.area * SECONDS_A_MEGAPIXEL[settings.encoder] + output.area * 0.5 + photo.area * 0.04
+    seconds = canvas.area * SECONDS_A_MEGAPIXEL[settings.encoder] + output.area * SECONDS_A_MEGAPIXEL["result"]
     return Effort(max(canvas.area, output.area) / 1e6, seconds / 1e6)
 
 

@@ -4,11 +4,17 @@ from typing import Annotated, Any
 
 from pydantic import Field, NonNegativeInt, PositiveInt, SecretStr, ValidationInfo, field_validator
 
+from deepconvart import extras
 from deepconvart.config import Config
 from deepconvart.methods import METHODS
 from deepconvart.methods.base import Tier
 
 DAY = 86400
+
+
+def days_kept(upload_days: int, result_days: int) -> dict[str, int]:
+    """By folder of the private store. Inputs go when their job ends; a day catches any that a crash left."""
+    return {"uploads": upload_days, "inputs": 1, "results": result_days}
 
 
 def _setting(default: Any, description: str) -> Any:
@@ -49,6 +55,10 @@ class ServiceConfig(Config):
     packs: dict[PositiveInt, PositiveInt] = _setting(
         {5000: 500, 22_000: 2000, 120_000: 10_000}, "Credits for sale, with their price in cents, as JSON."
     )
+
+    def lacks(self, tier: Tier) -> str | None:
+        """The extra that the tier needs and this service's workers do not have."""
+        return tier.extra if tier.extra and not extras.installed(tier.extra) else None
 
     def opens(self, tier: Tier) -> bool:
         """Whether a caller without a key may use it. A tier that needs an extra is a costly one."""
@@ -93,3 +103,6 @@ class AwsConfig(ServiceConfig):
     origin_secret: SecretStr | None = None  # CloudFront sends it; a caller who lacks it has gone around CloudFront
     distribution_id: str | None = None  # known only to the function that evicts from CloudFront
     gpu_function: str | None = None
+
+    def lacks(self, tier: Tier) -> None:
+        """The worker's image has every extra, whatever this function's has."""

@@ -11,10 +11,10 @@ from pydantic import BaseModel, Field
 from deepconvart import extras
 from deepconvart.errors import StyleError
 from deepconvart.images import Picture
-from deepconvart.images.decode import read_size
+from deepconvart.images.decode import DECODING_SECONDS, read_size
 from deepconvart.methods import configure
 from deepconvart.methods.base import Effort, Method, Settings, Tier
-from deepconvart.painting import Report, output_size, paint_picture, read_photo
+from deepconvart.painting import Report, output_size, paint_picture, read_photo, unwatched
 from deepconvart.service.context import Service
 from deepconvart.styles.names import find_style, kept_styles, normalise, unknown_style
 from deepconvart.styles.presets import presets
@@ -55,8 +55,8 @@ class Order:
     def effort(self) -> Effort:
         (method, settings), photo = self.configured, read_size(self.pictures[0])
         megapixels, seconds = method.effort(photo, output_size(photo, settings), settings)
-        paintings = sum(read_size(image, "style image").area for image in self.pictures[1:])
-        return Effort(megapixels, seconds + paintings * 0.04e-6)
+        pixels = photo.area + sum(read_size(image, "style image").area for image in self.pictures[1:])
+        return Effort(megapixels, seconds + pixels * DECODING_SECONDS)
 
     @property
     def quick(self) -> bool:
@@ -68,7 +68,7 @@ class Order:
         parts = [self.recipe.model_dump_json(exclude={"uploads"}).encode(), *self.pictures]
         return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()
 
-    def paint(self, report: Report = lambda _: None) -> Picture:
+    def paint(self, report: Report = unwatched) -> Picture:
         images, ingredients = iter(self.pictures[1:]), self.recipe.styles
         styles = [_named(each.name) if each.name else Painting(next(images)) for each in ingredients]
         style = blend(styles, [each.weight for each in ingredients])

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from deepconvart.images import Picture, Size
-from deepconvart.images.decode import read_picture, read_size
+from deepconvart.images.decode import DECODING_SECONDS, read_picture, read_size
 from deepconvart.images.encode import FORMATS, JPEG, encode
 from deepconvart.images.resize import shrink
 from deepconvart.methods import DEFAULT_METHOD, configure
@@ -48,7 +48,7 @@ def swatches(service: Service, caller: Caller, photo: bytes) -> dict[str, bytes]
 
 def proxy(service: Service, caller: Caller, photo: bytes) -> Picture:
     """Any photo, upright and small enough to preview with: for clients that cannot decode it themselves."""
-    rations.take_preview(service, caller, read_size(photo).area * 0.04e-6 - PREVIEW_SECONDS)
+    rations.take_preview(service, caller, read_size(photo).area * DECODING_SECONDS - PREVIEW_SECONDS)
     return _reduced(photo, 1536)
 
 

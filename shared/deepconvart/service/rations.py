@@ -7,6 +7,7 @@ from math import ceil
 from deepconvart.service.config import DAY
 from deepconvart.service.context import Service
 from deepconvart.service.problems import Problem
+from deepconvart.service.seams.counters import end_of
 
 PREVIEW_SECONDS = 0.8
 
@@ -52,6 +53,6 @@ def _take(
     service: Service, caller: Caller, name: str, amount: int, limit: int, code: str, refusal: str, window: int = DAY
 ) -> None:
     if service.config.public and not caller.account_id:
-        until = (int(time.time()) // window + 1) * window
+        until = end_of(window)
         if not service.counters.add(name, amount, limit, until):
             raise Problem(code, refusal, retry_after=until - time.time())

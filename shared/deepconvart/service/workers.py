@@ -9,7 +9,7 @@ from typing import Any
 from aws_lambda_powertools.utilities.batch import BatchProcessor, EventType, process_partial_response
 from aws_lambda_powertools.utilities.data_classes.sqs_event import SQSRecord
 
-from deepconvart.service.config import DAY
+from deepconvart.service.config import DAY, days_kept
 from deepconvart.service.context import Service
 from deepconvart.service.gallery.publishing import sync_post
 from deepconvart.service.jobs.check import check_job, give_up
@@ -53,9 +53,8 @@ def work_once(service: Service, queue: FolderQueue) -> bool:
 
 
 def expire_files(service: Service, files: FolderStore) -> None:
-    days = {"uploads": service.config.upload_days, "inputs": 1, "results": service.config.result_days}
-    for folder, limit in days.items():
-        files.expire(folder, limit * DAY)
+    for folder, days in days_kept(service.config.upload_days, service.config.result_days).items():
+        files.expire(folder, days * DAY)
 
 
 @contextmanager

@@ -1,10 +1,9 @@
 """Which jobs are offered to the GPU. It is billed for as long as it is awake, so waking it is rationed."""
 
-import time
-
 from deepconvart.service.config import DAY
 from deepconvart.service.context import Service
 from deepconvart.service.orders import Order
+from deepconvart.service.seams.counters import end_of
 
 LARGE_SECONDS = 20
 SLOT_SECONDS = 1800
@@ -16,7 +15,7 @@ def suits(service: Service, order: Order, cost: int) -> bool:
 
 def reserve(service: Service) -> bool:
     """Whether today's cap has room. The first job in each half hour counts the whole of it."""
-    slot_end, day_end = ((int(time.time()) // window + 1) * window for window in (SLOT_SECONDS, DAY))
+    slot_end, day_end = end_of(SLOT_SECONDS), end_of(DAY)
     slots = service.config.gpu_hours_a_day * 3600 // SLOT_SECONDS
     add = service.counters.add
     if add("gpu slot paid", 0, limit=0, until=slot_end):  # adding nothing succeeds only while it is still 0

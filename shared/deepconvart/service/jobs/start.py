@@ -23,9 +23,8 @@ def start(service: Service, job: Job, order: Order, here: bool) -> Job:
         if service.gpu and gpu.suits(service, order, job.cost) and gpu.reserve(service):
             service.gpu.send(message)
             with service.database.transaction() as session:
-                lifecycle.existing(lifecycle.locked(session, job.id)).gpu_until = (
-                    time.time() + service.config.gpu_wait_seconds
-                )
+                row = lifecycle.existing(lifecycle.locked(session, job.id))
+                row.gpu_until = time.time() + service.config.gpu_wait_seconds
         elif job.seconds <= service.config.job_seconds:
             service.jobs.send(message)
     except Exception:

@@ -6,7 +6,6 @@ from sqlalchemy.orm import Session
 from deepconvart import extras
 from deepconvart.service import rations
 from deepconvart.service.billing import ledger
-from deepconvart.service.config import AwsConfig
 from deepconvart.service.context import Service
 from deepconvart.service.jobs import gpu
 from deepconvart.service.jobs.lifecycle import inputs_folder
@@ -84,8 +83,8 @@ def _check_allowed(service: Service, caller: Caller, order: Order, webhook: str 
     config, tier = service.config, order.tier
     if not (caller.account_id or config.opens(tier)):
         raise Problem("key_required", f"{tier.name} needs an API key.")
-    if tier.extra and not isinstance(config, AwsConfig):  # there, the worker is another install
-        extras.require(tier.extra, tier.name)
+    if extra := config.lacks(tier):
+        extras.require(extra, tier.name)
     if webhook:
         if not caller.account_id:
             raise Problem("key_required", "A webhook needs an API key, whose account's secret signs it.")

@@ -6,6 +6,11 @@ from threading import Lock
 from typing import Protocol
 
 
+def end_of(window: int) -> int:
+    """When the current window of this many seconds ends. A day's ends at midnight UTC."""
+    return (int(time.time()) // window + 1) * window
+
+
 class Counters(Protocol):
     def add(self, name: str, amount: int, limit: int, until: int) -> bool:
         """Add to the counter that lasts until that time, unless it would pass the limit. True if it was added."""

@@ -5,12 +5,11 @@ from typing import Any
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from deepconvart import extras
 from deepconvart.methods import DEFAULT_METHOD, METHODS
 from deepconvart.methods.base import Tier
 from deepconvart.service.api.callers import TheService
 from deepconvart.service.billing import ledger
-from deepconvart.service.config import AwsConfig, ServiceConfig
+from deepconvart.service.config import ServiceConfig
 from deepconvart.service.orders import style_names
 from deepconvart.styles.presets import presets
 
@@ -96,11 +95,10 @@ def methods(service: TheService) -> Catalogue:
 
 
 def _view_tier(config: ServiceConfig, tier: Tier) -> TierView:
-    runs_here = not tier.extra or isinstance(config, AwsConfig) or extras.installed(tier.extra)
     return TierView(
         name=tier.name,
         when=dict(tier.when),
         credits_per_megapixel=ledger.rate(config, tier),
         previews=not tier.extra,
-        keyless=runs_here and config.opens(tier),
+        keyless=config.opens(tier) and not config.lacks(tier),
     )

@@ -8,9 +8,10 @@ COPY functions/requirements/$FLAVOUR.txt requirements.txt
 RUN python -m pip install --quiet --no-cache-dir --no-deps --requirement requirements.txt
 
 COPY shared/deepconvart deepconvart
+COPY frontend/pictures/*.jpg deepconvart_site/pictures/
 COPY functions functions
 # Lambda's user can write only to /tmp, so backbones and bytecode are baked in, readable by all.
-RUN [ "$FLAVOUR" = light ] || python -c "from deepconvart.runtime.weights import load_weights; load_weights('vgg')"
+RUN [ "$FLAVOUR" = light ] || python -c "from deepconvart.runtime.weights import load_weights; load_weights('vgg'); load_weights('ustyle')"
 RUN python -m compileall -q -f --invalidation-mode unchecked-hash . && chmod -R a+rX .
 
 ENTRYPOINT ["python", "-m", "awslambdaric"]

@@ -43,11 +43,13 @@ class Backend(Construct):
         self._connect(worker, PATIENT)
         self._allow_files(worker, "s3:GetObject s3:DeleteObject", "inputs")
         self._allow_files(worker, "s3:PutObject s3:DeleteObject", "results")
+        self._allow_files(worker, "s3:PutObject", "styles")
 
     def _make_api(self) -> Function:
         api = Function(self, "api", "light", seconds=29, memory_size=NEW_ACCOUNT_MEMORY_MB)
         self._connect(api, 20, self._secrets.origin.secret_arn, *self._secrets.stripe)
         self._allow_files(api, "s3:GetObject s3:PutObject s3:DeleteObject", "uploads", "inputs", "results")
+        self._allow_files(api, "s3:GetObject s3:DeleteObject", "styles")
         self._allow_media(api, "s3:GetObject s3:PutObject s3:DeleteObject")
         api.allow("sqs:SendMessage", self._queues.jobs.queue_arn)
         api.allow("dynamodb:UpdateItem", self._storage.counters.table_arn)

@@ -9,6 +9,7 @@ from aws_cdk import aws_s3 as s3
 from aws_cdk import aws_s3_deployment as deployment
 from constructs import Construct
 
+from deepconvart import site_files
 from deepconvart.service import site
 from infra.checks import accept, arn_in_findings
 from infra.gateway import Gateway
@@ -105,7 +106,7 @@ class Edge(Construct):
         upload = deployment.BucketDeployment(
             self,
             "Upload",
-            sources=[deployment.Source.asset(str(site.FOLDER))],
+            sources=[deployment.Source.asset(str(site_files.FOLDER))],
             destination_bucket=bucket,
             distribution=self.distribution,
             memory_limit=512,

@@ -9,6 +9,10 @@ import numpy as np
 from PIL import Image
 from skimage import data
 
+from deepconvart.networks.tensors import from_array
+
+BLUE_WATER, GREEN_WATER = (20, 90, 190), (40, 150, 90)
+
 
 def photo():
     return Image.fromarray(data.coffee())
@@ -16,6 +20,14 @@ def photo():
 
 def painting():
     return Image.fromarray(data.immunohistochemistry())
+
+
+def photos():
+    return {"coffee": photo(), "cat": Image.fromarray(data.chelsea()), "rocket": Image.fromarray(data.rocket())}
+
+
+def paintings():
+    return {"cells": painting(), "stars": Image.fromarray(data.hubble_deep_field()[:300, :300])}
 
 
 def saved(image, format, **options):
@@ -42,3 +54,20 @@ def png_claiming(width, height):
     file[16:24] = struct.pack(">II", width, height)
     file[29:33] = struct.pack(">I", zlib.crc32(file[12:29]))
     return bytes(file)
+
+
+def as_tensor(image):
+    return from_array(np.asarray(image))
+
+
+def half_mask(size=(300, 200)):
+    """White on the left."""
+    mask = Image.new("L", size)
+    mask.paste(255, (0, 0, size[0] // 2, size[1]))
+    return mask
+
+
+def underwater(water):
+    """The photo, fading into water toward the top."""
+    clear = np.linspace(0.03, 1, 200)[:, None, None] ** 2
+    return Image.fromarray((np.asarray(photo().reduce(2)) * clear + np.multiply(water, 1 - clear)).astype(np.uint8))

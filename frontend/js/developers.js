@@ -30,7 +30,7 @@ function money(cents, currency, extraDigits = 0) {
 }
 
 async function showPrices() {
-  const { methods, packs } = await catalogue();
+  const { methods, packs, video, learning } = await catalogue();
   const [pack] = packs;
   const rows = methods.flatMap(({ title, tiers }) =>
     tiers.toReversed().map(({ when, credits_per_megapixel: rate }) => {
@@ -41,6 +41,9 @@ async function showPrices() {
     }),
   );
   find("#prices").replaceChildren(...rows);
+  find("#other-prices").textContent =
+    `Gatys also counts its steps. A video costs ${counted(video.credits_per_megapixel, "credit")} a megapixel for ` +
+    `every ten frames, and teaching StyleBank a style costs ${counted(learning.credits_per_megapixel, "credit")}.`;
   find("#packs").replaceChildren(...packs.map(buyButton));
   find("#selling").textContent = pack
     ? "Paying gives you a new key. To top up one that you have, enter it below first. Credits do not expire."

@@ -1,9 +1,37 @@
 """Repaint a photo in the style of a painting."""
 
+from typing import TYPE_CHECKING, Any
+
 from deepconvart.errors import DeepConvArtError, SizeWarning
 from deepconvart.images.encode import save
-from deepconvart.painting import paint
+from deepconvart.learning import learn_style
+from deepconvart.painting import paint, regions
 from deepconvart.styles.load import load_style
 from deepconvart.styles.style import Style
+from deepconvart.styles.suggest import suggest
+from deepconvart.textures import texture
 
-__all__ = ["DeepConvArtError", "SizeWarning", "Style", "load_style", "paint", "save"]
+if TYPE_CHECKING:
+    from deepconvart.video.painting import paint_video
+
+__all__ = [
+    "DeepConvArtError",
+    "SizeWarning",
+    "Style",
+    "learn_style",
+    "load_style",
+    "paint",
+    "paint_video",
+    "regions",
+    "save",
+    "suggest",
+    "texture",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name != "paint_video":
+        raise AttributeError(f"module 'deepconvart' has no attribute '{name}'")
+    from deepconvart.video.painting import paint_video  # PyAV would slow every other start
+
+    return paint_video

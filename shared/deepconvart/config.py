@@ -24,7 +24,15 @@ class Config(BaseSettings):
     )
     backbones_dir: Path | None = Field(
         default=None,
-        description="A folder that holds `timm/vgg16.tv_in1k/model.safetensors`, used in place of the hub.",
+        description="Used in place of the hub: a folder with files such as `timm/vgg16.tv_in1k/model.safetensors`.",
+    )
+    weights_dir: Path | None = Field(
+        default=None, description="A folder that `deepconvart train` wrote. Its networks replace the shipped ones."
+    )
+    depth_model: str | None = Field(
+        default=None,
+        description="For `ustyle`: a Depth Anything V2 model's folder or hub name, "
+        "such as `depth-anything/Depth-Anything-V2-Small-hf`. By default, depth is guessed from colour and height.",
     )
 
     @classmethod

@@ -1,5 +1,7 @@
 """Faults that the caller can mend. Each has a one-line message and a stable code."""
 
+from reprlib import repr as short
+
 from pydantic import ValidationError
 
 
@@ -15,6 +17,10 @@ class TooLargeError(ImageError):
     code = "too_large"
 
 
+class VideoError(DeepConvArtError, ValueError):
+    code = "invalid_video"
+
+
 class StyleError(DeepConvArtError, ValueError):
     code = "invalid_style"
 
@@ -24,7 +30,7 @@ class SettingError(DeepConvArtError, ValueError):
 
     @classmethod
     def explaining(cls, error: ValidationError) -> "SettingError":
-        faults = (f"{fault['loc'][0]}={fault['input']!r}: {fault['msg'].lower()}" for fault in error.errors())
+        faults = (f"{each['loc'][0]}={short(each['input'])}: {each['msg'].lower()}" for each in error.errors())
         return cls("; ".join(faults))
 
 

@@ -4,7 +4,10 @@ from importlib.util import find_spec
 
 from deepconvart.errors import UnavailableError
 
-MODULES = {"full": ("torch", "torchvision", "huggingface_hub"), "aws": ("boto3",)}
+MODULES = {
+    "full": ("torch", "torchvision", "huggingface_hub", "piq", "torchmetrics", "matplotlib", "transformers"),
+    "aws": ("boto3",),
+}
 
 
 def installed(extra: str) -> bool:

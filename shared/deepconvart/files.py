@@ -1,16 +1,26 @@
 """Writing a file so that it is whole or absent."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 from uuid import uuid4
 
 
 def write_atomically(path: Path, data: bytes) -> None:
+    with replacing(path) as file:
+        file.write(data)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes this path's place if the block ends well."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{uuid4().hex}.partial")
     try:
-        with partial.open("xb") as file:
-            file.write(data)
+        with partial.open("xb+") as file:
+            yield file
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)

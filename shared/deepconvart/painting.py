@@ -1,28 +1,26 @@
 """Painting a photo from start to finish: what the Python call, the command and the service share."""
 
+import itertools
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from math import sqrt
 from typing import Any
 
+import numpy as np
 from PIL import Image
 
 from deepconvart.errors import SettingError, SizeWarning
-from deepconvart.images import Picture, Size
+from deepconvart.images import Picture, Pixels, Size
 from deepconvart.images.decode import ImageSource, label, read_picture
 from deepconvart.images.resize import resize
 from deepconvart.methods import DEFAULT_METHOD, configure, retouch
-from deepconvart.methods.base import Method, Settings, Task
+from deepconvart.methods.base import Method, Report, Settings, Task, unwatched
+from deepconvart.methods.regions import REGION_SIDE, find_regions, paint_regions
 from deepconvart.styles.load import StyleSource, load_style
 from deepconvart.styles.style import Style
 
 MAX_OUTPUT_PIXELS = 50_000_000
-
-Report = Callable[[float], None]
-
-
-def unwatched(_: float) -> None:
-    """The report of work whose progress no one follows."""
 
 
 def paint(
@@ -31,17 +29,19 @@ def paint(
     *,
     method: str = DEFAULT_METHOD,
     progress: Report = unwatched,
+    watch: Callable[[Image.Image], None] = unwatched,
     **settings: Any,
 ) -> Image.Image:
     """Repaint a photo, given as a path, bytes or a PIL image, in a style: see `load_style`.
 
     The result is upright and sRGB, with the photo's transparency. `progress` is told the share of the work that is
-    done. Bad input raises a `DeepConvArtError`.
+    done, and `watch` is shown the picture as `gatys` refines it; either may raise to stop the work. Bad input raises
+    a `DeepConvArtError`.
     """
     chosen, checked = configure(method, settings)
     loaded = load_style(style)
     picture = read_photo(photo, chosen, checked)
-    result = paint_picture(picture, loaded, chosen, checked, progress)
+    result = paint_picture(picture, loaded, chosen, checked, progress, lambda each: watch(Image.fromarray(each)))
     if checked.output_size is None and result.size != picture.size:
         limit, (width, height) = MAX_OUTPUT_PIXELS // 10**6, result.size
         message = f"{label(photo, 'photo')} is over {limit} megapixels, so it was painted at {width}x{height}"
@@ -49,25 +49,52 @@ def paint(
     return result.to_image()
 
 
+def regions(photo: ImageSource, count: int = 5) -> list[Image.Image]:
+    """Divide a photo into up to `count` regions of like colour and texture. Returns their masks, largest first."""
+    picture = read_picture(photo, needed=lambda size: size.with_long_side(REGION_SIDE))
+    labels = find_regions(picture.pixels, count)
+    return [Image.fromarray((labels == each).astype(np.uint8) * 255) for each in np.unique(labels)]
+
+
 def read_photo(photo: ImageSource, method: Method[Any], settings: Settings) -> Picture:
     return read_picture(photo, needed=lambda size: max(output_size(size, settings), method.reads(size, settings)))
 
 
 def paint_picture(
-    picture: Picture, style: Style, method: Method[Any], settings: Settings, report: Report = unwatched
+    picture: Picture,
+    style: Style,
+    method: Method[Any],
+    settings: Settings,
+    report: Report = unwatched,
+    show: Callable[[Pixels], None] = unwatched,
 ) -> Picture:
-    size = output_size(picture.size, settings)
-    photo = picture.pixels if picture.alpha is None else retouch.fill_hidden(picture.pixels, picture.alpha)
-    if settings.style_weight == 0:
-        pixels = resize(photo, size)
+    size, started = output_size(picture.size, settings), itertools.count()
+    if picture.alpha is not None:
+        picture = replace(picture, pixels=retouch.fill_hidden(picture.pixels, picture.alpha))
+
+    def paint_whole(style: Style) -> Pixels:
+        before, wholes = next(started), max(1, len(settings.mask))
+        return run(method, Task(picture, style, settings, size, lambda share: report((before + share) / wholes), show))
+
+    if settings.mask:
+        pixels = paint_regions(picture, resize(picture.pixels, size), style, settings.mask, paint_whole)
     else:
-        pixels = method.paint(Task(photo, style, settings, size, report))
-        if settings.preserve_color:
-            pixels = retouch.keep_colours(pixels, resize(photo, size))
-        if settings.style_weight < retouch.FADE:
-            pixels = retouch.fade(pixels, resize(photo, size), settings.style_weight)
+        pixels = paint_whole(style)
     report(1)
     return Picture(pixels, None if picture.alpha is None else resize(picture.alpha, size), size, picture.dpi)
+
+
+def run(method: Method[Any], task: Task[Any]) -> Pixels:
+    """A method's work, with the settings that all methods take."""
+    weight = task.settings.style_weight
+    if weight == 0:
+        return resize(task.photo, task.output)
+    pixels = method.paint(task)
+    if task.settings.preserve_color:
+        pixels = retouch.keep_colours(pixels, resize(task.photo, Size.of(pixels)))
+    if weight < retouch.FADE:
+        pixels = retouch.fade(pixels, resize(task.photo, Size.of(pixels)), weight)
+    return pixels
 
 
 def output_size(photo: Size, settings: Settings) -> Size:

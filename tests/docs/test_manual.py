@@ -33,6 +33,8 @@ def check_generated(page, lines):
 
 def values(field):
     field = field.get("anyOf", [field])[0]
+    if field.get("type") == "array":
+        return "an image" if field.get("maxItems") else "images"
     if "minimum" in field:
         return f"{field['minimum']} to {field['maximum']}"
     return ", ".join(f"`{each}`" for each in field.get("enum", ["true", "false"]))
@@ -47,7 +49,7 @@ def test_the_settings_page_is_current():
     for name, field in {name: field for schema in schemas.values() for name, field in schema.items()}.items():
         takers = [f"`{method}`" for method in METHODS if name in schemas[method]]
         methods = "all" if len(takers) == len(METHODS) else ", ".join(takers)
-        default = "" if field["default"] is None else str(field["default"]).lower()
+        default = "" if field["default"] in (None, []) else str(field["default"]).lower()
         lines.append(f"| `{name}` | {values(field)} | {default} | {methods} | {field['description']} |")
     check_generated("docs/settings.md", lines)
 
@@ -99,7 +101,7 @@ def test_the_painting_examples_run(page, photo, painting, tmp_path, monkeypatch)
         photo.save(name)
     for name in ("art.jpg", "any-painting.jpg"):
         painting.save(name)
-    for command in re.findall(r"^deepconvart (?:paint|styles).*", "".join(examples(page, "sh")), re.MULTILINE):
+    for command in re.findall(r"^deepconvart .*", "".join(examples(page, "sh")), re.MULTILINE):
         subprocess.run([sys.executable, "-m", *shlex.split(command, comments=True)], check=True)
     Path("out.jpg").unlink()
     for program in examples(page, "python"):

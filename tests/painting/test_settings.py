@@ -10,7 +10,9 @@ from deepconvart.methods import METHODS
 from deepconvart.methods.base import Settings
 from tests.pictures import difference, fineness
 
-both_methods = pytest.mark.parametrize("method", ["deepconvart1", "deepconvart2"])
+BOTH = ["deepconvart1", "deepconvart2"]
+both_methods = pytest.mark.parametrize("method", BOTH)
+with_stylebank = pytest.mark.parametrize("method", [*BOTH, "stylebank"])
 
 
 def rises(values):
@@ -21,7 +23,7 @@ def chroma(image):
     return np.asarray(image.convert("YCbCr"))[..., 1:]
 
 
-@both_methods
+@with_stylebank
 def test_style_weight_runs_smoothly_from_the_photo_to_the_full_style(photo, method):
     weights = [0, 0.01, 0.1, 0.249, 0.251, 0.5, 0.75, 0.99, 1]
     changes = [difference(paint(photo, "starry-night", method=method, style_weight=w), photo) for w in weights]
@@ -37,7 +39,7 @@ def test_half_weight_is_not_a_double_exposure(photo):
     assert difference(paint(photo, "udnie", style_weight=0.5), exposure) > 5
 
 
-@both_methods
+@with_stylebank
 def test_a_larger_stroke_is_coarser(photo, method):
     assert rises(fineness(paint(photo, "udnie", method=method, stroke=s, output_size=1024)) for s in (2, 1, 0.5))
 
@@ -70,7 +72,7 @@ def test_the_seed_decides_the_picture(photo):
 
 
 def test_methods_and_encoders_paint_differently(photo):
-    results = [paint(photo, "udnie", method=m, encoder=e, size=256) for m in METHODS for e in ("lite", "vgg")]
+    results = [paint(photo, "udnie", method=m, encoder=e, size=256) for m in BOTH for e in ("lite", "vgg")]
     assert all(difference(a, b) > 3 for i, a in enumerate(results) for b in results[:i])
 
 

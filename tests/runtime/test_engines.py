@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 
 import numpy as np
 import onnx
@@ -14,41 +15,43 @@ from deepconvart import runtime
 from deepconvart.cli.bench import AVX2_ONLY
 from deepconvart.errors import UnavailableError
 from deepconvart.networks.deepconvart import DeepConvArt
-from deepconvart.networks.graphs import GRAPHS
+from deepconvart.networks.graphs import graphs_of
 from deepconvart.runtime import backbones
 from deepconvart.runtime.openvino_engine import OpenVinoEngine, graph_path
 from deepconvart.runtime.painter import unmeasured
-from deepconvart.runtime.torch_engine import TorchEngine
+from deepconvart.runtime.torch_engine import TorchEngine, build
 from deepconvart.runtime.weights import Weights, load_weights
-from deepconvart.training.calibrate import calibrate
 from tests.pictures import difference
 
 
-@pytest.mark.parametrize("graph", GRAPHS)
-@pytest.mark.parametrize("encoder", ["lite", "vgg"])
-def test_graphs_match_the_modules_under_other_weights(photo, encoder, graph):
+@pytest.mark.parametrize(
+    ("network", "graph"), [(each, graph) for each in ("lite", "vgg", "stylebank") for graph in graphs_of(build(each))]
+)
+def test_graphs_match_the_modules_under_other_weights(photo, network, graph):
     """If this fails, run python -m deepconvart.training.export."""
     random = np.random.default_rng(0)
-    trained = load_weights(encoder).parameters
-    weights = Weights({name: w * random.uniform(0.8, 1.2, w.shape).astype(w.dtype) for name, w in trained.items()}, {})
+    trained = load_weights(network).parameters
+    others = {name: w * random.uniform(0.8, 1.2, w.shape).astype(w.dtype) for name, w in trained.items()}
+    weights = Weights(network, others, {})
     inputs = {
         "pixels": np.asarray(photo.resize((144, 96))),
         "boldness": np.float32([0.3]),
         "attention": np.float32([0.7]),
-        **deepconvart.load_style("udnie").description(encoder),
-        **unmeasured(encoder),
+        **deepconvart.load_style("udnie").description(network),
+        **unmeasured(network),
         "given_share": np.float32([0.2]),
     }
-    expected = TorchEngine(encoder, weights).run(graph, inputs)
-    found = OpenVinoEngine(encoder, weights, int8=False).run(graph, inputs)
+    expected = TorchEngine(weights).run(graph, inputs)
+    found = OpenVinoEngine(weights, int8=False).run(graph, inputs)
     assert found.keys() == expected.keys()
     for name, array in expected.items():
         np.testing.assert_allclose(found[name], array.astype(float), atol=1 if name == "painted" else 2e-3, rtol=1e-3)
-    assert not {each.name for each in onnx.load(graph_path(encoder, graph)).graph.initializer} & trained.keys()
+    assert not {each.name for each in onnx.load(graph_path(network, graph)).graph.initializer} & trained.keys()
 
 
-@pytest.mark.parametrize("method", ["deepconvart1", "deepconvart2"])
-@pytest.mark.parametrize("encoder", ["lite", "vgg"])
+@pytest.mark.parametrize(
+    ("encoder", "method"), [*product(["lite", "vgg"], ["deepconvart1", "deepconvart2"]), ("lite", "stylebank")]
+)
 def test_int8_paints_what_torch_paints(photo, monkeypatch, encoder, method):
     results = []
     for engine in ("int8", "torch"):
@@ -62,12 +65,6 @@ def test_int8_does_not_overflow_on_avx2(photo, tmp_path):
     command = ["paint", tmp_path / "in.png", "-s", "udnie", "-o", tmp_path / "out.png"]
     subprocess.run([sys.executable, "-m", "deepconvart", *command], env=os.environ | AVX2_ONLY, check=True)
     assert difference(Image.open(tmp_path / "out.png"), deepconvart.paint(photo, "udnie")) < 1.5
-
-
-def test_fresh_ranges_cover_the_convolutions_that_the_shipped_ones_do():
-    pair = torch.rand(2, 1, 3, 64, 64).unbind()
-    fresh, shipped = calibrate(DeepConvArt("lite").eval(), [pair]), load_weights("lite").ranges
-    assert {name: tuple(each.shape) for name, each in fresh.items()} == {n: r.shape for n, r in shipped.items()}
 
 
 def test_the_vgg_depth_is_a_parameter():

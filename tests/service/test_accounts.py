@@ -13,9 +13,10 @@ from deepconvart.service.config import ServiceConfig
 from deepconvart.service.context import local_service
 from deepconvart.service.jobs import lifecycle
 from deepconvart.service.jobs.submit import submit
-from deepconvart.service.orders import Order, Recipe
+from deepconvart.service.orders import make_order
 from deepconvart.service.problems import Problem
 from deepconvart.service.rations import Caller
+from deepconvart.service.recipes import Recipe
 from deepconvart.service.signing import Signer
 from deepconvart.service.tables import Account, Entry, Key, Table
 from tests.service.deployments import PHOTO, refusal
@@ -116,7 +117,7 @@ def test_the_balance_follows_a_model_through_any_history(service):
                 method="deepconvart1", settings={"output_size": 1500}, styles=[{"name": "udnie", "weight": 1}]
             )
             try:
-                job = submit(service, Caller("", self.account), Order(recipe, [PHOTO]), "", None, key)
+                job = submit(service, Caller("", self.account), make_order(recipe, [PHOTO]), "", None, key)
             except Problem:
                 assert self.balance < 2
                 assert key not in self.keys

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from deepconvart.service.site import FOLDER
+from deepconvart.site_files import FOLDER
 from tests.servers import deepconvart, stand_in
 from tests.service.deployments import PHOTO, Customer
 from tests.site.steps import HTML, await_studio, enter_studio, paint, press

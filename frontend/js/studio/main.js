@@ -6,12 +6,15 @@ import "../layout.js";
 import { call, callJson, catalogue, withPhoto } from "../api.js";
 import { find } from "../dom.js";
 import { attempt, clearNotice, tell } from "../notice.js";
+import { offerLearning } from "./learning.js";
 import { keepPhoto, keptPhoto, updatePainting } from "./memory.js";
-import { addOwnPainting, chooseStyles, offerStyles, paintSwatches, revealChosen } from "./palette.js";
+import { order, stylesInUse } from "./order.js";
+import { addOwnPainting, chooseStyles, offerStyles, paintSwatches, revealChosen, suggestStyles } from "./palette.js";
 import { preparePhoto, PROXY_SIDE } from "./photos.js";
-import { order, preview, previewWhileDragging, stopPreview } from "./preview.js";
+import { preview, previewWhileDragging, stopPreview } from "./preview.js";
+import { clearRegions, syncRegions } from "./regions.js";
 import { followJob, linkTo, say } from "./result.js";
-import { method, offerSettings, resetValues, setValues, values } from "./settings.js";
+import { limitMethods, method, offerSettings, resetValues, setValues, values } from "./settings.js";
 import * as stage from "./stage.js";
 import { listMyPaintings, onFileChosen, onPhoto } from "./welcome.js";
 
@@ -48,8 +51,13 @@ async function usePhoto(file) {
   const [prepared] = await Promise.all([preparePhoto(file), furnish()]);
   if (signal.aborted) return;
   photo = prepared;
+  if (photo.video && !(await catalogue()).video.keyless) {
+    photo = { ...photo, video: undefined, file: new File([photo.proxy], file.name) };
+  }
+  clearRegions();
+  find("#paint").textContent = photo.video ? "Paint the video" : "Paint at full size";
   const size = values(method()).output_size ?? ENLARGED_SIDE;
-  if (size === ENLARGED_SIDE) setValues({ output_size: photo.side < PROXY_SIDE ? ENLARGED_SIDE : "" });
+  if (size === ENLARGED_SIDE) setValues({ output_size: photo.side < PROXY_SIDE && !photo.video ? ENLARGED_SIDE : "" });
   await stage.show(stage.original, photo.proxy);
   return signal;
 }
@@ -65,7 +73,25 @@ async function choosePhoto(file) {
   keepPhoto(file);
   await stage.show(stage.painting, proxy);
   await navigate("");
-  await attempt(() => paintSwatches(proxy, signal));
+  if (photo.file !== file) tell("Here, whole videos need an API key, so this is its first frame.");
+  await attempt(() => showStyles(proxy, signal));
+}
+
+/** @param {Blob} proxy @param {AbortSignal} signal */
+async function showStyles(proxy, signal) {
+  await suggestStyles(proxy, signal);
+  await paintSwatches(proxy, signal);
+}
+
+/** Bring the controls into line with each other, and then the preview. */
+function repaint() {
+  return attempt(async () => {
+    if (!photo || !find("#result").hidden) return;
+    await syncRegions(photo.proxy);
+    limitMethods(stylesInUse(), Boolean(photo.video));
+    offerLearning((await catalogue()).learning.keyless);
+    await preview(photo.proxy);
+  });
 }
 
 /** @param {"welcome" | "studio" | "result"} state */
@@ -99,9 +125,9 @@ async function route() {
     await attempt(() => followJob(link, signal, () => navigate("")));
   } else if (photo) {
     enter("studio");
-    stage.offerViews(["painting", "wipe", "methods"]);
+    stage.offerViews(["painting", "wipe", "methods", ...(photo.video ? [] : ["regions"])]);
     revealChosen();
-    await preview(photo.proxy);
+    await repaint();
   } else {
     enter("welcome");
     listMyPaintings();
@@ -110,12 +136,12 @@ async function route() {
 
 function paintFullSize() {
   if (!photo) return;
-  const { file } = photo;
+  const { file, video } = photo;
   const headers = { "Idempotency-Key": crypto.getRandomValues(new Uint32Array(4)).join("-") };
-  const form = order(method(), values(method()));
+  const form = order(method(), { ...values(method()), ...(video && { video }) });
   attempt(async () => {
     enter("result");
-    say("Painting…", "This takes a few seconds.", ["working"]);
+    say("Painting…", "Sending it…", ["working"]);
     /** @type {Job} */
     const job = await withPhoto(file, form, (options) => callJson("/v1/jobs", { ...options, headers })).catch(
       (error) => {
@@ -129,9 +155,10 @@ function paintFullSize() {
   });
 }
 
-const repaint = () => photo && find("#result").hidden && preview(photo.proxy);
 for (const part of ["#settings", "#palette"]) {
-  find(part).addEventListener("input", () => photo && previewWhileDragging(photo.proxy));
+  find(part).addEventListener("input", ({ target }) => {
+    if (photo && target instanceof HTMLInputElement && target.type === "range") previewWhileDragging(photo.proxy);
+  });
   find(part).addEventListener("change", repaint);
 }
 find("#views").addEventListener("change", repaint);
@@ -148,7 +175,7 @@ const kept = await keptPhoto();
 if (kept && (location.search || location.hash || arrival.type !== "navigate")) {
   await attempt(async () => {
     const signal = await usePhoto(kept);
-    if (signal && photo) attempt(paintSwatches.bind(null, photo.proxy, signal));
+    if (signal && photo) attempt(showStyles.bind(null, photo.proxy, signal));
   });
 } else if (location.search.includes("style=")) {
   tell("That look is ready. Now choose a photo to paint with it.");

@@ -15,10 +15,12 @@ const blend = find("#blend", HTMLInputElement);
 const mix = find("#mix input", HTMLInputElement);
 /** @type {Map<string, Choice>} */
 const choices = new Map();
+/** @type {Set<string>} */
+const taken = new Set();
 /** @type {Choice | undefined} While blending, the first style stays put and the picker chooses the second. */
 let pinned;
 
-const chosen = () => /** @type {Choice} */ ([...choices.values()].find(({ input }) => input.checked));
+export const chosen = () => /** @type {Choice} */ ([...choices.values()].find(({ input }) => input.checked));
 
 /** @param {Style[]} styles */
 export function offerStyles(styles) {
@@ -46,7 +48,10 @@ export function chooseStyles(named) {
 export async function addOwnPainting(file) {
   const { proxy } = await preparePhoto(file);
   choices.get(OWN)?.label.remove();
-  const choice = add({ name: OWN, title: file.name, artist: null, year: null }, proxy);
+  const choice = add(
+    { name: OWN, title: file.name, artist: null, year: null, offers: ["description", "painting"] },
+    proxy,
+  );
   if (pinned?.name === OWN) pinned = choice;
   choice.image.src = URL.createObjectURL(proxy);
   find("#swatches legend").after(choice.label);
@@ -63,18 +68,54 @@ export async function paintSwatches(proxy, signal) {
   for (const [name, { image }] of choices) if (name in pictures) image.src = pictures[name];
 }
 
+/** @param {Blob} proxy @param {AbortSignal} signal */
+export async function suggestStyles(proxy, signal) {
+  const body = new FormData();
+  body.set("photo", proxy);
+  /** @type {string[]} */
+  const names = await callJson("/v1/previews/suggestions", { method: "POST", body, signal });
+  const button = (/** @type {string} */ name) =>
+    make(
+      "button",
+      { className: "small", onclick: () => (choices.get(name)?.input.click(), revealChosen()) },
+      choices.get(name)?.title ?? name,
+    );
+  find("#suggested").replaceChildren(make("span", {}, "Suggested for this photo"), ...names.map(button));
+}
+
+/** @param {string} name */
+export function choose(name) {
+  const choice = choices.get(name);
+  if (choice) choice.input.checked = true;
+  describe();
+}
+
+export function stopBlending() {
+  blend.checked = false;
+  pinned = undefined;
+  describe();
+}
+
+/** A name for a learned style, which replaces none. @param {string} title */
+export function freeName(title) {
+  const words = title
+    .replace(/\.\w+$/, "")
+    .normalize()
+    .toLowerCase()
+    .match(/[\p{L}\p{N}]+/gu) ?? ["style"];
+  const stem = words.join("-").slice(0, 50);
+  let name = stem;
+  for (let number = 2; choices.has(name) || taken.has(name); number++) name = `${stem}-${number}`;
+  taken.add(name);
+  return name;
+}
+
 export function revealChosen() {
   swatches.scrollLeft += chosen().label.getBoundingClientRect().left - swatches.getBoundingClientRect().left - 100;
 }
 
-/** @param {FormData} form */
-export function addStyles(form) {
-  if (pinned) {
-    form.append("style", pinned.source);
-    form.set("blend", `${100 - mix.valueAsNumber},${mix.value}`);
-  }
-  form.append("style", chosen().source);
-}
+/** The pinned style and the share of the chosen one, while blending. */
+export const blending = () => pinned && { first: pinned, percent: mix.valueAsNumber };
 
 /** @param {Style} style @param {string | Blob} source */
 function add(style, source) {

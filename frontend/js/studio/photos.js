@@ -2,10 +2,12 @@
 
 import { callBlob, withPhoto } from "../api.js";
 
+const MOVIE = /\.(mp4|m4v|mov|webm|mkv)$/i;
 const MAX_BYTES = 100_000_000;
 export const PROXY_SIDE = 1280;
 
-/** @typedef {{file: File, proxy: Blob, side: number}} Photo `side` is the proxy's long side. */
+/** @typedef {{file: File, proxy: Blob, side: number, video?: string}} Photo
+ * `side` is the proxy's long side. If the file moves, `video` is the format to paint it to. */
 
 /** @param {File} file @returns {Promise<Photo>} */
 export async function preparePhoto(file) {
@@ -22,10 +24,22 @@ export async function preparePhoto(file) {
   bitmap.close();
   const opaque = context.getImageData(0, 0, width, height).data.every((value, index) => index % 4 < 3 || value === 255);
   const proxy = await canvas.convertToBlob({ type: opaque ? "image/jpeg" : "image/webp", quality: 0.9 });
-  return { file, proxy, side: Math.max(width, height) };
+  return { file, proxy, side: Math.max(width, height), video: await videoFormat(file) };
 }
 
-/** Most browsers cannot decode HEIC or TIFF. @param {File} file */
+/** @param {File} file */
+async function videoFormat(file) {
+  if (file.type.startsWith("video/") || MOVIE.test(file.name)) return "mp4";
+  const format = /^image\/(gif|webp)$/.exec(file.type)?.[1];
+  if (!format || !("ImageDecoder" in window)) return undefined;
+  const decoder = new ImageDecoder({ type: file.type, data: await file.arrayBuffer() });
+  await decoder.tracks.ready;
+  const animated = (decoder.tracks.selectedTrack?.frameCount ?? 1) > 1;
+  decoder.close();
+  return animated ? format : undefined;
+}
+
+/** Most browsers cannot decode HEIC or TIFF. A video gives its first frame. @param {File} file */
 async function decodeOnServer(file) {
   try {
     return await createImageBitmap(

@@ -1,10 +1,10 @@
 /** The live preview. While a slider moves it follows at a gentle pace; on release it catches up at once. */
-/** @import { Method, Values } from "../types.js" */
+/** @import { Method } from "../types.js" */
 
 import { callBlob, catalogue } from "../api.js";
 import { sleep } from "../dom.js";
 import { attempt, clearNotice } from "../notice.js";
-import { addStyles } from "./palette.js";
+import { order } from "./order.js";
 import { method, previewValues } from "./settings.js";
 import * as stage from "./stage.js";
 
@@ -15,14 +15,6 @@ const RIVALS = ["deepconvart1", "deepconvart2"];
 let latest = new AbortController();
 let dragging = false;
 let moved = false;
-
-/** The fields of a request in the chosen styles. @param {Method} by @param {Values} settings */
-export function order(by, settings) {
-  const form = new FormData();
-  for (const [name, value] of Object.entries({ method: by.name, ...settings })) form.set(name, String(value));
-  addStyles(form);
-  return form;
-}
 
 /** Replies to earlier requests are dropped. @param {Blob} proxy */
 export function preview(proxy) {
@@ -65,6 +57,7 @@ async function rivals() {
 
 /** @param {HTMLImageElement} image @param {Method} by @param {Blob} proxy @param {AbortSignal} signal */
 async function paintInto(image, by, proxy, signal) {
+  if (!by.tiers.some((tier) => tier.previews)) return stage.show(image, proxy, signal);
   const body = order(by, { ...previewValues(by), output_size: SIDE });
   body.set("photo", proxy);
   await stage.show(image, await callBlob("/v1/previews", { method: "POST", body, signal }), signal);

@@ -2,13 +2,14 @@
 /** @import { Job, Post, Shown } from "../types.js" */
 
 import { call, callBlob, callJson, catalogue } from "../api.js";
-import { ask, find, make, sleep } from "../dom.js";
+import { ask, counted, find, make, sleep } from "../dom.js";
 import { attempt } from "../notice.js";
 import { credit, settingsOf } from "../wall.js";
 import { paintings, updatePainting } from "./memory.js";
 import * as stage from "./stage.js";
 
 const POLL_MS = 600;
+const SKETCHING = ["gatys", "quilt"];
 const SMALLER_SIDES = [4096, 2048, 1024];
 const PARTS = ["working", "finished", "published", "afterwards", "cancel", "publish", "delete"];
 
@@ -51,9 +52,11 @@ export async function followJob(link, signal, leave) {
     leave();
   });
 
+  const left = timeLeft();
   while (["starting", "processing"].includes(job.status)) {
-    say("Painting…", "You can close this page and come back by its link.", ["working", "cancel"]);
+    say("Painting…", `${left(job.progress)} You can close this page and come back by its link.`, ["working", "cancel"]);
     if (job.progress) progress.setAttribute("value", String(job.progress));
+    if (job.progress && SKETCHING.includes(job.method)) await showSketch(job, signal);
     await sleep(POLL_MS);
     job = await load();
   }
@@ -62,16 +65,39 @@ export async function followJob(link, signal, leave) {
   await present(job, signal);
 }
 
+/** @returns {(progress: number) => string} The time left in words, once the pace is known. */
+export function timeLeft() {
+  /** @type {{at: number, progress: number} | undefined} */
+  let first;
+  return (progress) => {
+    if (progress) first ??= { at: Date.now(), progress };
+    if (!first || progress <= first.progress || Date.now() - first.at < 2000) return "";
+    const seconds = (((Date.now() - first.at) / 1000) * (1 - progress)) / (progress - first.progress);
+    const about =
+      seconds < 55 ? counted(5 * Math.ceil(seconds / 5), "second") : counted(Math.round(seconds / 60), "minute");
+    return `About ${about} left.`;
+  };
+}
+
+/** @param {Job} job @param {AbortSignal} signal */
+async function showSketch(job, signal) {
+  const sketch = await callBlob(job.urls.sketch, { signal }).catch(() => undefined); // there may be none yet
+  if (sketch) await stage.show(stage.painting, sketch, signal);
+}
+
 /** @param {Job} job @param {AbortSignal} signal */
 async function present(job, signal) {
   const picture = job.output ? await callBlob(job.output, { signal }) : undefined;
   if (picture) {
-    await stage.show(stage.painting, picture, signal);
+    if (job.kind === "video") stage.offerViews([]);
+    if (picture.type.startsWith("video/")) stage.play(job, picture);
+    else await stage.show(stage.painting, picture, signal);
     offerDownloads(job, picture);
   }
   /** @param {Post | null} post */
   function describe(post) {
-    const parts = ["afterwards", "delete", ...(picture ? ["finished"] : []), post ? "published" : "publish"];
+    const parts = ["afterwards", "delete", ...(picture ? ["finished"] : [])];
+    if (job.kind === "picture") parts.push(post ? "published" : "publish");
     const until = new Date(job.expires_at).toLocaleDateString(undefined, { dateStyle: "long" });
     if (picture)
       say("Your painting", `It is kept until ${until}. Anyone with this page’s link can open or delete it.`, parts);
@@ -97,11 +123,14 @@ function offerDownloads(job, picture) {
     return make("option", { value: String(side) }, sides.join(" × "));
   });
   sizeSelect.replaceChildren(...options);
-  const usual = (formatSelect.value = picture.type === "image/png" ? "png" : "jpg");
+  formatSelect.value = job.format;
+  find("#finished .pair").hidden = job.kind !== "picture";
   onClick("#download", async () => {
-    const [size, format] = [Number(sizeSelect.value), formatSelect.value];
+    const [size, format] = [Number(sizeSelect.value), job.kind === "picture" ? formatSelect.value : job.format];
     const copy =
-      size === full && format === usual ? picture : await callBlob(`${job.urls.output}&size=${size}&format=${format}`);
+      size === full && format === job.format
+        ? picture
+        : await callBlob(`${job.urls.output}&size=${size}&format=${format}`);
     const name =
       paintings()
         .find(({ link }) => link === linkTo(job))

@@ -11,6 +11,8 @@ const RESULT_SIZES = {
   6600: "Poster, 6600 px",
 };
 const LONGEST_SLIDER = 10_000;
+/** @type {Record<string, string>} */
+const NEEDS = { bank: "a built-in or learned style", painting: "a picture of your own as the style" };
 
 const form = find("#settings", HTMLFormElement);
 /** @type {Method[]} */
@@ -19,11 +21,14 @@ let methods = [];
 const controls = new Map();
 
 export const method = () =>
-  /** @type {Method} */ (methods.find(({ name }) => name === new FormData(form).get("method")));
+  /** @type {Method} */ (
+    methods.find(({ name }) => name === find("#settings [name=method]:checked", HTMLInputElement).value)
+  );
 
 /** @param {Catalogue} catalogue */
 export function offerSettings(catalogue) {
-  methods = catalogue.methods.toSorted((a, b) => a.title.localeCompare(b.title));
+  methods = catalogue.methods.filter(({ tiers }) => tiers.some((tier) => tier.keyless));
+  methods.splice(0, 2, ...methods.slice(0, 2).toSorted((a, b) => a.title.localeCompare(b.title)));
   const radios = methods.map(({ name, title }) =>
     make(
       "label",
@@ -34,15 +39,27 @@ export function offerSettings(catalogue) {
   );
   const picker = make("fieldset", { className: "segments", ariaLabel: "Method" }, ...radios);
   for (const [name, setting] of methods.flatMap(({ settings }) => Object.entries(settings))) {
-    if (!controls.has(name)) controls.set(name, control(name, setting));
+    const byRegions = setting.type === "array" && !setting.maxItems;
+    if (!controls.has(name) && !byRegions) controls.set(name, control(name, setting));
   }
   /** @param {(string | undefined)[]} types */
   const rows = (...types) =>
     types.flatMap((type) => [...controls.values()].filter((each) => each.setting.type === type)).map(({ row }) => row);
   form.replaceChildren(
     ...rows("number", "boolean"),
-    make("div", {}, picker, make("p", { id: "method-summary", className: "hint" })),
-    make("details", {}, make("summary", {}, "More settings"), make("div", {}, ...rows(undefined, "integer", "string"))),
+    make(
+      "div",
+      {},
+      picker,
+      make("p", { id: "method-summary", className: "hint" }),
+      make("p", { id: "method-limits", className: "hint" }),
+    ),
+    make(
+      "details",
+      {},
+      make("summary", {}, "More settings"),
+      make("div", {}, ...rows(undefined, "integer", "string", "array")),
+    ),
   );
   refresh();
 }
@@ -53,10 +70,33 @@ export function setValues(values) {
     if (radio.name === "method" && radio.value === values.method) radio.checked = true;
   }
   for (const [name, { input }] of controls) {
-    if (!(name in values)) continue;
+    if (!(name in values) || input.type === "file") continue;
     if (input.type === "checkbox") Object.assign(input, { checked: values[name] === "true" });
     else input.value = values[name];
   }
+  refresh();
+}
+
+/**
+ * Offer only the methods that can paint these styles, and a video if it is one.
+ * @param {{offers: string[]}[]} styles
+ * @param {boolean} video
+ */
+export function limitMethods(styles, video) {
+  const radios = [...form.querySelectorAll("input")].filter(({ name }) => name === "method");
+  const reasons = new Map();
+  radios.forEach((radio, index) => {
+    const { title, needs, tiers } = methods[index];
+    const served = styles.every(({ offers }) => offers.includes(needs));
+    radio.disabled = !served || (video && !tiers.some((tier) => tier.video));
+    if (!served && !video) reasons.set(needs, [...(reasons.get(needs) ?? []), title]);
+  });
+  if (radios.some((radio) => radio.checked && radio.disabled))
+    for (const radio of radios) radio.checked = radio.defaultChecked;
+  const list = new Intl.ListFormat("en");
+  find("#method-limits").textContent = [...reasons]
+    .map(([needs, titles]) => `For ${list.format(titles)}, choose ${NEEDS[needs]}.`)
+    .join(" ");
   refresh();
 }
 
@@ -73,7 +113,9 @@ export function values(of) {
   return Object.fromEntries(
     own.map(([name, { input }]) => [
       name,
-      "checked" in input && input.type === "checkbox" ? input.checked : input.value,
+      "checked" in input && input.type === "checkbox"
+        ? input.checked
+        : ("files" in input && input.files?.[0]) || input.value,
     ]),
   );
 }
@@ -88,8 +130,10 @@ function refresh() {
   const { settings, summary, tiers } = method();
   const current = values(method());
   const tier = tiers.find(({ when }) => Object.entries(when).every(([name, value]) => current[name] === value));
-  find("#method-summary").textContent =
-    summary + (tier?.previews ? "" : " The preview only approximates these settings.");
+  const caveat = tiers.some((each) => each.previews)
+    ? "The preview only approximates these settings."
+    : "It has no preview: paint to see it.";
+  find("#method-summary").textContent = tier?.previews ? summary : `${summary} ${caveat}`;
   for (const [name, { setting, row, input }] of controls) {
     const readout = row.querySelector(".heading span + span");
     if (readout) readout.textContent = input.ariaValueText = inWords(setting, input.value);
@@ -123,7 +167,9 @@ function control(name, setting) {
 }
 
 /** @param {string} name @param {Setting} setting */
-function inputFor(name, { type, minimum = 0, maximum = 0, default: usual, enum: names }) {
+function inputFor(name, setting) {
+  const { type, minimum = 0, maximum = 0, default: usual, enum: names } = { ...setting, ...setting.anyOf?.[0] };
+  if (type === "array") return make("input", { type: "file", accept: "image/*" });
   const choices = name === "output_size" ? Object.entries(RESULT_SIZES).toSorted() : names?.map((each) => [each, each]);
   if (choices) {
     return make(
@@ -137,7 +183,7 @@ function inputFor(name, { type, minimum = 0, maximum = 0, default: usual, enum: 
   return make("input", {
     type: maximum - minimum > LONGEST_SLIDER ? "number" : "range",
     ...limits,
-    defaultValue: String(usual),
+    defaultValue: String(usual ?? ""),
   });
 }
 

@@ -1,4 +1,5 @@
 /** Where the picture hangs: alone, wiped against the photo, or beside the other method's; and zoomed. */
+/** @import { Job } from "../types.js" */
 
 import { find } from "../dom.js";
 
@@ -7,6 +8,8 @@ const zoom = find("#zoom");
 export const painting = find("#painting", HTMLImageElement);
 export const original = find("#original", HTMLImageElement);
 export const rival = find("#rival img", HTMLImageElement);
+
+const film = find("#film", HTMLVideoElement);
 
 export const view = () => find("#views :checked", HTMLInputElement).value;
 
@@ -30,11 +33,23 @@ export async function show(image, blob, signal) {
   stage.style.setProperty("--full-width", `${next.naturalWidth}px`);
 }
 
+/** Play a video in the painting's place or, without one, take it away. @param {Job} [job] @param {Blob} [video] */
+export function play(job, video) {
+  URL.revokeObjectURL(film.src);
+  film.hidden = !video;
+  find("#canvas .wipe").hidden = zoom.hidden = Boolean(video);
+  if (!job || !video) return film.pause();
+  stage.style.setProperty("--ratio", String(job.width / job.height));
+  film.src = URL.createObjectURL(video);
+}
+
 /** @param {string[]} offered The views that make sense now. */
 export function offerViews(offered) {
+  play();
   for (const input of find("#views").querySelectorAll("input")) {
     /** @type {HTMLElement} */ (input.parentElement).hidden = !offered.includes(input.value);
   }
+  find("#views").hidden = !offered.length;
   if (!offered.includes(view())) find("#views input", HTMLInputElement).checked = true;
   applyView();
   setZoom(false);
@@ -79,6 +94,6 @@ find("#views").addEventListener("change", applyView);
 zoom.onclick = () => setZoom(zoom.ariaPressed !== "true");
 stage.ondragstart = () => false;
 stage.onpointermove = (event) => {
-  const dragging = event.buttons && event.pointerType === "mouse" && view() !== "wipe";
+  const dragging = event.buttons && event.pointerType === "mouse" && view() === "painting";
   if (dragging) stage.scrollBy(-event.movementX, -event.movementY);
 };

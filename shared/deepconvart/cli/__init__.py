@@ -1,5 +1,6 @@
 """The `deepconvart` command."""
 
+import signal
 import sys
 import warnings
 from typing import Annotated
@@ -8,18 +9,26 @@ import typer
 
 from deepconvart.cli import gallery, keys, styles
 from deepconvart.cli.bench import bench
+from deepconvart.cli.evaluate import evaluate
 from deepconvart.cli.paint import paint
+from deepconvart.cli.regions import regions
 from deepconvart.cli.serve import serve
 from deepconvart.cli.smoke import smoke
 from deepconvart.cli.terminal import FAULTS, complain
+from deepconvart.cli.texture import texture
+from deepconvart.cli.train import train
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(paint)
+app.command()(regions)
+app.command()(texture)
 app.add_typer(styles.app, name="styles")
 app.command()(serve)
 app.add_typer(keys.app, name="keys")
 app.add_typer(gallery.app, name="gallery")
 app.command()(smoke)
+app.command()(train)
+app.command()(evaluate)
 app.command()(bench)
 
 
@@ -39,6 +48,7 @@ def _root(
 
 
 def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a half-written file is removed
     warnings.filterwarnings("ignore", module="PIL")  # remarks on odd metadata, which nothing here depends on
     warnings.showwarning = lambda message, *_: complain(message)
     try:

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from deepconvart import extras
+from deepconvart.cli.terminal import print_table
 
 # OpenVINO crashes unless it and its oneDNN are held alike.
 AVX2_ONLY = {"OV_CPU_MAX_ISA": "AVX2", "ONEDNN_MAX_CPU_ISA": "AVX2", "ATEN_CPU_CAPABILITY": "avx2"}
@@ -24,13 +25,11 @@ def bench(
     if avx2:  # the libraries read these as they load
         os.environ.update(AVX2_ONLY)
     from rich.console import Console
-    from rich.table import Table
 
     from deepconvart.evaluation.benchmark import run_benchmark
     from deepconvart.runtime import engine_name
 
-    table = Table("", "ms", "result", "target", title=f"{engine_name()}, {os.cpu_count()} cores{', AVX2' * avx2}")
     with Console(stderr=True).status("Timing"):
-        for row in run_benchmark(photo, size, rounds, avx2, commands):
-            table.add_row(row.name, f"{row.seconds * 1000:,.0f}", row.result, row.target)
-    Console().print(table)
+        timed = list(run_benchmark(photo, size, rounds, avx2, commands))
+    rows = [(row.name, f"{row.seconds * 1000:,.0f}", row.result, row.target) for row in timed]
+    print_table(("", "ms", "result", "target"), rows, f"{engine_name()}, {os.cpu_count()} cores{', AVX2' * avx2}")

@@ -2,12 +2,14 @@
 
 import inspect
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import typer
 from pydantic.fields import FieldInfo
 
 from deepconvart.methods import all_settings
+from deepconvart.methods.base import takes_images
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -28,7 +30,8 @@ def _option(name: str, field: FieldInfo) -> inspect.Parameter:
         for bound, limit in (("ge", "min"), ("le", "max"))
         if hasattr(rule, bound)
     }
-    option = typer.Option(f"--{name.replace('_', '-')}", help=field.description, rich_help_panel="Settings", **limits)
-    return inspect.Parameter(
-        name, inspect.Parameter.KEYWORD_ONLY, default=field.default, annotation=Annotated[field.annotation, option]
-    )
+    flag = name.replace("_", "-")
+    flags = f"--{flag}/--no-{flag}" if field.default is True else f"--{flag}"
+    option = typer.Option(flags, help=field.description, rich_help_panel="Settings", **limits)
+    kind, default = (list[Path] | None, None) if takes_images(field) else (field.annotation, field.default)
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option])

@@ -6,44 +6,61 @@ from typing import Annotated, Any
 import typer
 
 import deepconvart
-from deepconvart.cli.destinations import plan
+from deepconvart.cli.destinations import Destination, plan, protect
 from deepconvart.cli.options import with_settings
 from deepconvart.cli.terminal import FAULTS, complain, progress_bar
-from deepconvart.errors import UnavailableError
+from deepconvart.errors import StyleError, UnavailableError
 from deepconvart.methods import DEFAULT_METHOD, METHODS, configure
 from deepconvart.styles.load import split_weight
 
 
 @with_settings
 def paint(
-    photos: Annotated[list[Path], typer.Argument(metavar="PHOTO...", readable=False, help="Photos, or folders.")],
+    photos: Annotated[
+        list[Path], typer.Argument(metavar="PHOTO...", readable=False, help="Photos, videos, or folders.")
+    ],
     style: Annotated[
         list[str], typer.Option("--style", "-s", help="A style's name or an image. Repeat as STYLE:WEIGHT to blend.")
     ],
     output: Annotated[str, typer.Option("--output", "-o", metavar="FILE|FOLDER", help="Where the result goes.")],
     format: Annotated[
-        str | None, typer.Option(help="jpg, png, webp, avif or tiff, for a folder; by default like each photo.")
+        str | None,
+        typer.Option(help="For a folder: jpg, png, webp, avif, tiff; or mp4, mov, webm. By default like each input."),
     ] = None,
     method: Annotated[str, typer.Option(help=f"One of {', '.join(METHODS)}.")] = DEFAULT_METHOD,
+    watch: Annotated[Path | None, typer.Option(help="A file that shows the work so far, for gatys and quilt.")] = None,
     **settings: Any,
 ) -> None:
-    """Repaint photos in a style, and print each result's path."""
+    """Repaint photos or videos in a style, and print each result's path."""
     configure(method, settings)
-    destinations = plan(photos, [Path(split_weight(each)[0]).expanduser() for each in style], output, format)
+    others = [Path(split_weight(each)[0]) for each in style]
+    others += [path for value in settings.values() if isinstance(value, list) for path in value]
+    destinations = plan(photos, others, output, format)
+    if watch:
+        protect([*(each.photo for each in destinations), *others], watch)
     loaded = deepconvart.load_style(style)
     failed = False
     with progress_bar("Painting", len(destinations)) as show:
-        for done, (photo, result) in enumerate(destinations):
+        for done, destination in enumerate(destinations):
 
             def report(share: float, done: int = done) -> None:
                 show(done + share)
 
             try:
-                deepconvart.save(deepconvart.paint(photo, loaded, method=method, progress=report, **settings), result)
-                typer.echo(typer.format_filename(result))
-            except UnavailableError:  # it would be the same for every photo
+                _paint(destination, loaded, watch, method=method, progress=report, **settings)
+                typer.echo(typer.format_filename(destination.result))
+            except (UnavailableError, StyleError):  # it would be the same for every photo
                 raise
             except FAULTS as error:
                 complain(error)
                 failed = True
     raise typer.Exit(failed)
+
+
+def _paint(destination: Destination, style: deepconvart.Style, watch: Path | None, **options: Any) -> None:
+    if destination.is_video:
+        deepconvart.paint_video(destination.photo, style, destination.result, **options)
+        return
+    if watch:
+        options["watch"] = lambda image: deepconvart.save(image, watch)
+    deepconvart.save(deepconvart.paint(destination.photo, style, **options), destination.result)

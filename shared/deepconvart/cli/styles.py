@@ -5,10 +5,15 @@ from typing import Annotated
 
 import typer
 
+import deepconvart
+from deepconvart.cli.terminal import progress_bar
 from deepconvart.styles.names import keep_style, kept_styles
 from deepconvart.styles.presets import presets
+from deepconvart.training.plan import LEARNING
 
-app = typer.Typer(no_args_is_help=True, help="List the styles, or keep a painting of your own under a name.")
+Replace = Annotated[bool, typer.Option("--replace", help="Replace a style of yours that has this name.")]
+
+app = typer.Typer(no_args_is_help=True, help="List the styles, add or learn your own, or find ones that suit a photo.")
 
 
 @app.command("list")
@@ -22,10 +27,26 @@ def list_styles() -> None:
 
 
 @app.command()
-def add(
-    name: str,
-    image: Path,
-    replace: Annotated[bool, typer.Option("--replace", help="Replace a style of yours that has this name.")] = False,
-) -> None:
+def add(name: str, image: Path, replace: Replace = False) -> None:
     """Keep a copy of a painting, to use as --style NAME."""
     typer.echo(f"Added. Use it with --style {keep_style(name, image, replace)}")
+
+
+@app.command()
+def learn(
+    name: str,
+    image: Annotated[Path | None, typer.Argument(help="By default, the style that has this name already.")] = None,
+    photos: Annotated[list[Path] | None, typer.Option(help="Photos or folders like those you will paint.")] = None,
+    steps: Annotated[int, typer.Option(min=1)] = LEARNING.steps,
+    replace: Replace = False,
+) -> None:
+    """Teach StyleBank a painting. It takes a few minutes."""
+    with progress_bar("Learning", 1) as report:
+        name = deepconvart.learn_style(name, image, photos=photos or (), steps=steps, replace=replace, progress=report)
+    typer.echo(f"Learnt. Use it with --method stylebank --style {name}")
+
+
+@app.command()
+def suggest(photo: Path, count: int = 3) -> None:
+    """Name the built-in styles that suit a photo, best first."""
+    typer.echo("\n".join(deepconvart.suggest(photo, count)))

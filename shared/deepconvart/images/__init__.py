@@ -34,6 +34,7 @@ class Picture:
     alpha: Pixels | None  # (height, width), or None if the picture is opaque
     size: Size  # of the original, which may have been decoded smaller
     dpi: tuple[float, float] | None = None
+    orientation: int = 1  # the EXIF value by which the stored pixels were turned upright
 
     def to_image(self) -> Image.Image:
         image = Image.fromarray(self.pixels)

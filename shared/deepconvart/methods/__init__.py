@@ -7,13 +7,17 @@ from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
 from deepconvart.errors import SettingError
-from deepconvart.methods import deepconvart
+from deepconvart.methods import deepconvart, gatys, quilt, stylebank, ustyle
 from deepconvart.methods.base import Method, Settings
 
 DEFAULT_METHOD = "deepconvart2"
 METHODS: dict[str, Method[Any]] = {
     "deepconvart2": deepconvart.DEEPCONVART2,
     "deepconvart1": deepconvart.DEEPCONVART1,
+    "stylebank": stylebank.STYLEBANK,
+    "gatys": gatys.GATYS,
+    "quilt": quilt.QUILT,
+    "ustyle": ustyle.USTYLE,
 }
 
 
@@ -30,7 +34,7 @@ def configure(method: str, values: Mapping[str, Any]) -> tuple[Method[Any], Sett
     for name, value in values.items():
         if name not in known:
             raise SettingError(f"There is no setting '{name}': {method} takes {', '.join(own)}")
-        if name not in own and value != known[name].default:
+        if name not in own and value != known[name].default and value not in (None, []):
             raise SettingError(f"{method} has no setting '{name}'")
     try:
         return chosen, chosen.settings(**{name: value for name, value in values.items() if name in own})

@@ -2,13 +2,43 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, TypeVar
+from os import PathLike
+from typing import Annotated, Any, Generic, Literal, NamedTuple, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from PIL import Image
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
+from pydantic.fields import FieldInfo
 
-from deepconvart.images import Pixels, Size
+from deepconvart.images import Picture, Pixels, Size
 from deepconvart.images.decode import MAX_SIDE
+from deepconvart.runtime.weights import Arrays
 from deepconvart.styles.style import Style
+
+Report = Callable[[float], None]  # is told the share of the work that is done, and may raise to stop it
+
+
+def unwatched(_: Any) -> None:
+    """In place of a callback, where no one follows the work."""
+
+
+def _listed(value: Any) -> tuple[Any, ...]:
+    images = tuple(value) if isinstance(value, list | tuple) else () if value is None else (value,)
+    if not all(isinstance(each, str | PathLike | bytes | Image.Image) for each in images):
+        raise ValueError("an image is a path, bytes or a PIL image")
+    return images
+
+
+# A setting whose values are pictures. It is left out of `model_dump`, and so out of stored recipes and the gallery.
+Images = Annotated[
+    tuple[Any, ...],
+    BeforeValidator(_listed),
+    WithJsonSchema({"type": "array", "items": {"type": "string", "format": "binary"}}),
+    Field(exclude=True),
+]
+
+
+def takes_images(setting: FieldInfo) -> bool:
+    return bool(setting.exclude)
 
 
 class Settings(BaseModel):
@@ -32,6 +62,11 @@ class Settings(BaseModel):
     seed: int = Field(
         default=0, ge=0, le=2**32 - 1, title="Variation", description="Another seed places the strokes differently."
     )
+    mask: Images = Field(
+        default=(),
+        title="Mask",
+        description="For each style, an image that is white where the style applies. The rest stays the photo.",
+    )
 
 
 S = TypeVar("S", bound=Settings)
@@ -39,11 +74,17 @@ S = TypeVar("S", bound=Settings)
 
 @dataclass(frozen=True)
 class Task(Generic[S]):
-    photo: Pixels
+    picture: Picture  # the photo, with what is hidden by transparency filled in
     style: Style
     settings: S
     output: Size
-    report: Callable[[float], None]  # is told the share of the work that is done, and may raise to stop it
+    report: Report = unwatched
+    show: Callable[[Pixels], None] = unwatched  # may be given small pictures of the work so far
+    memory: Arrays | None = None  # what the frames of a video hand on to each other
+
+    @property
+    def photo(self) -> Pixels:
+        return self.picture.pixels
 
 
 class Tier(NamedTuple):
@@ -54,6 +95,12 @@ class Tier(NamedTuple):
     when: Mapping[str, Any] = {}  # the settings that select it
     extra: str | None = None
     gpu: bool = False  # whether its paid jobs go to the GPU, where there is one
+    slow: bool = False  # too slow for previews and for visitors, as is any that needs an extra
+    video: bool = False  # whether it paints videos
+
+    @property
+    def costly(self) -> bool:
+        return self.slow or bool(self.extra)
 
 
 class Effort(NamedTuple):
@@ -70,6 +117,8 @@ class Method(Generic[S]):
     reads: Callable[[Size, S], Size]  # for a photo of this size, the most of it that is looked at, output aside
     effort: Callable[[Size, Size, S], Effort]  # from the photo's size and the result's
     tiers: tuple[Tier, ...]
+    photographic: bool = False  # whether its results look like the photo
+    needs: Literal["description", "bank", "painting"] = "description"  # of a style; presets lack the last
 
     def tier(self, settings: S) -> Tier:
         """The first that the settings select."""

@@ -28,11 +28,15 @@ def enlarge(painting: Pixels, photo: Pixels, style: Arrays, detail: float) -> Pi
     """Enlarge the painting to the photo's size, working in the share `detail` of what only the photo shows."""
     small, large = Size.of(painting), Size.of(photo)
     strokes = cv2.GaussianBlur(painting, (5, 5), SMOOTHING)
-    without_photo = cv2.addWeighted(strokes, 1, resize(photo, small), -detail, 0, dtype=cv2.CV_16S)
-    draft = cv2.addWeighted(resize(without_photo, large), 1, photo, detail, 0, dtype=cv2.CV_8U)
-    repainted = paint_once(draft, style, "lite", boldness=0, attention=0, margin=SEAM_MARGIN)
+    repainted = paint_once(draft(strokes, photo, detail), style, "lite", boldness=0, margin=SEAM_MARGIN)
 
     # Each repainting would raise the contrast a little, so the smaller painting's low frequencies are put back.
     coarse = small.scaled(1 / 2)
     drift = cv2.subtract(resize(painting, coarse), resize(repainted, coarse), dtype=cv2.CV_16S)
     return cv2.add(repainted, resize(drift, large), dtype=cv2.CV_8U)
+
+
+def draft(painting: Pixels, photo: Pixels, detail: float) -> Pixels:
+    """As `enlarge`, without the repainting that sharpens the strokes."""
+    without_photo = cv2.addWeighted(painting, 1, resize(photo, Size.of(painting)), -detail, 0, dtype=cv2.CV_16S)
+    return cv2.addWeighted(resize(without_photo, Size.of(photo)), 1, photo, detail, 0, dtype=cv2.CV_8U)

@@ -6,9 +6,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from deepconvart.architecture import LEVELS, Encoder
+from deepconvart.architecture import LEVELS, Encoder, VggDepth
 from deepconvart.networks.decoder import CODE, Decoder
-from deepconvart.networks.encoders import LiteEncoder, VggDepth, VggEncoder
+from deepconvart.networks.encoders import LiteEncoder, VggEncoder
 from deepconvart.networks.layers import tokens
 from deepconvart.networks.statistics import Moments, correlation_roots, mean_and_deviation
 from deepconvart.networks.transfer import Content, Palette, Patterns, Safin, WhitenColour
@@ -33,8 +33,18 @@ class Style(NamedTuple):
     palettes: list[Palette]
     patterns: list[Patterns]
 
+    def pick(self, rows: Tensor) -> "Style":
+        """Of a batch of styles."""
+        return Style(
+            self.summary[rows],
+            [Palette(*(each[rows] for each in level)) for level in self.palettes],
+            [Patterns(*(each[rows] for each in level)) for level in self.patterns],
+        )
+
 
 class DeepConvArt(nn.Module):
+    measuring_steps = (1, 2, 3)  # of the finer levels, every second and third position gives as good moments
+
     def __init__(self, encoder: Encoder, vgg_depth: VggDepth = 16) -> None:
         super().__init__()
         sizes = SIZES[encoder]
@@ -42,18 +52,20 @@ class DeepConvArt(nn.Module):
         self.encoder = LiteEncoder() if encoder == "lite" else VggEncoder(vgg_depth)
         self.summarise = nn.Linear(2 * (3 + self.encoder.style_channels), CODE)
         self.code = nn.Sequential(nn.SiLU(), nn.Linear(CODE, CODE), nn.LayerNorm(CODE), nn.SiLU())
-        self.bolden = nn.Parameter(torch.zeros(2, CODE))
+        self.bolden = nn.Parameter(torch.randn(2, CODE) / 2)
         self.whiten_colour = nn.ModuleList(WhitenColour(*level) for level in levels)
         self.safin = nn.ModuleList(Safin(*level, sizes.attention) for level in levels[:2])
         # DeepConvArt 2 whitens and colours its finest level too, but enters the decoder by its own projection.
         self.safin_detail = WhitenColour(*levels[2])
-        self.decoder = Decoder(sizes.widths, sizes.hidden)
+        self.decoder = Decoder(sizes.widths, sizes.hidden, coded=True)
 
     def encode(self, photo: Tensor) -> list[Tensor]:
         return _coarsest_levels(self.encoder(photo))
 
     def describe(self, painting: Tensor) -> Style:
-        maps, probes = self.encoder.study(painting)
+        return self.describe_features(painting, *self.encoder.study(painting))
+
+    def describe_features(self, painting: Tensor, maps: list[Tensor], probes: list[Tensor]) -> Style:
         statistics = torch.cat([mean_and_deviation(x) for x in (4 * painting - 2, *maps, *probes)], 1)
         levels = _coarsest_levels(maps)
         moments = [Moments.of(level) for level in levels]

@@ -1,39 +1,52 @@
 """Encoders: each turns an image into feature maps, finest first."""
 
 from itertools import pairwise
-from typing import Literal
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 from torchvision.models import vgg
 
-from deepconvart.networks.layers import Conv
+from deepconvart.architecture import VggDepth
+from deepconvart.networks.layers import RELU_GAIN, Conv, pad
 
-VggDepth = Literal[16, 19]
+
+def normalise(image: Tensor) -> Tensor:
+    """As networks that were trained on ImageNet expect."""
+    mean, deviation = image.new_tensor([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])[..., None, None]
+    return (image - mean) / deviation
 
 
-class LiteEncoder(nn.Module):
-    """Linear features at strides 2, 4, 8 and 16, for a twenty-fifth of VGG's work."""
+class Pyramid(nn.Module):
+    """Linear features of these widths, at strides 2, 4, 8 and so on."""
 
-    widths = (32, 64, 128, 192)
-    probe_widths = (128, 256, 512, 512)
-    style_channels = sum(widths) + sum(probe_widths)
-
-    def __init__(self) -> None:
+    def __init__(self, widths: tuple[int, ...]) -> None:
         super().__init__()
-        self.stem = Conv(3, self.widths[0], size=6, stride=2)
+        self.stem = Conv(3, widths[0], size=6, stride=2)
         self.stages = nn.ModuleList(
-            nn.Sequential(nn.ReLU(), Conv(narrow, wide, stride=2), nn.ReLU(), Conv(wide, wide))
-            for narrow, wide in pairwise(self.widths)
+            nn.Sequential(
+                nn.ReLU(), Conv(narrow, wide, stride=2, gain=RELU_GAIN), nn.ReLU(), Conv(wide, wide, gain=RELU_GAIN)
+            )
+            for narrow, wide in pairwise(widths)
         )
-        self.probes = nn.ModuleList(Conv(*sizes, size=1) for sizes in zip(self.widths, self.probe_widths, strict=True))
 
     def forward(self, image: Tensor) -> list[Tensor]:
         maps = [self.stem(4 * image - 2)]
         for stage in self.stages:
             maps.append(stage(maps[-1]))
         return maps
+
+
+class LiteEncoder(Pyramid):
+    """Stands in for VGG, for a twenty-fifth of its work."""
+
+    widths = (32, 64, 128, 192)
+    probe_widths = (128, 256, 512, 512)
+    style_channels = sum(widths) + sum(probe_widths)
+
+    def __init__(self) -> None:
+        super().__init__(self.widths)
+        self.probes = nn.ModuleList(Conv(*sizes, size=1) for sizes in zip(self.widths, self.probe_widths, strict=True))
 
     def study(self, painting: Tensor) -> tuple[list[Tensor], list[Tensor]]:
         """A painting's features, and the probes' estimates of VGG's relu2_1 to relu5_1, which enrich its summary."""
@@ -46,8 +59,6 @@ class VggEncoder(nn.Module):
 
     widths = (64, 128, 256, 512, 512)
     style_channels = sum(widths)
-    mean: Tensor
-    deviation: Tensor
 
     def __init__(self, depth: VggDepth = 16) -> None:
         super().__init__()
@@ -56,27 +67,28 @@ class VggEncoder(nn.Module):
         self.taps = [1, *(pool + 2 for pool in pools[:4])]
         self.features = layers[: self.taps[-1] + 1]
         self.gains = nn.ParameterList(torch.ones(width, 1, 1) for width in self.widths)
-        self.register_buffer("mean", torch.tensor([0.485, 0.456, 0.406]).view(3, 1, 1), persistent=False)
-        self.register_buffer("deviation", torch.tensor([0.229, 0.224, 0.225]).view(3, 1, 1), persistent=False)
         self.requires_grad_(False)
 
     def forward(self, image: Tensor) -> list[Tensor]:
         """Features of a photo, padded as in the decoder: VGG's own zeros would paint a frame."""
-        return self._read(image, padding="circular" if self.training else "reflect")
+        return self._scale(self.read(image, zeros=False))
 
     def study(self, painting: Tensor) -> tuple[list[Tensor], list[Tensor]]:
         """A painting's features, with VGG's own zero padding after the first layer."""
-        return self._read(painting, padding="constant"), []
+        return self._scale(self.read(painting, zeros=True)), []
 
-    def _read(self, image: Tensor, padding: str) -> list[Tensor]:
-        x = (image - self.mean) / self.deviation
+    def read(self, image: Tensor, zeros: bool) -> list[Tensor]:
+        """Without the gains."""
+        x = normalise(image)
         maps: list[Tensor] = []
         for index, layer in enumerate(self.features):
-            if isinstance(layer, nn.Conv2d):
-                mode = "reflect" if index == 0 and padding == "constant" else padding
-                x = F.conv2d(F.pad(x, [1] * 4, mode=mode), layer.weight, layer.bias)
+            if isinstance(layer, nn.Conv2d) and (index == 0 or not zeros):
+                x = F.conv2d(pad(x, 1, self.training and not zeros), layer.weight, layer.bias)
             else:
                 x = layer(x)
             if index in self.taps:
-                maps.append(x * self.gains[len(maps)])
+                maps.append(x)
         return maps
+
+    def _scale(self, maps: list[Tensor]) -> list[Tensor]:
+        return [x * gain.to(x.dtype) for x, gain in zip(maps, self.gains, strict=True)]

@@ -1,24 +1,22 @@
-"""The network's entry points, as functions from named arrays to named arrays: what an engine runs."""
+"""The networks' entry points, as functions from named arrays to named arrays: what an engine runs."""
 
 from collections.abc import Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
-import torch
 from torch import Tensor, nn
 
-from deepconvart.networks.deepconvart import DeepConvArt, Style
+from deepconvart.networks.deepconvart import Style
 from deepconvart.networks.statistics import Moments
+from deepconvart.networks.stylebank import Bank, StyleBank
+from deepconvart.networks.tensors import to_image, to_pixels
 from deepconvart.networks.transfer import Palette, Patterns
-
-# Every position of the coarsest level is measured, but of the finer ones every second and third is as good.
-MEASURING_STEPS = (1, 2, 3)
 
 Tensors = dict[str, Tensor]
 Level = TypeVar("Level", Moments, Palette, Patterns)
 
 
 class Graph(nn.Module):
-    def __init__(self, network: DeepConvArt) -> None:
+    def __init__(self, network: Any) -> None:
         super().__init__()
         self.network = network
 
@@ -27,61 +25,70 @@ class Describe(Graph):
     """`pixels` (height, width, 3) to a style description."""
 
     def forward(self, inputs: Tensors) -> Tensors:
-        style = self.network.describe(_to_image(inputs["pixels"]))
+        style = self.network.describe(to_image(inputs["pixels"]))
         return {"summary": style.summary, **_flatten(style.palettes), **_flatten(style.patterns)}
 
 
-class Measure(Graph):
-    """`pixels` to the moments of their features, as `given_*`."""
+class Embed(Graph):
+    """`pixels` to StyleBank's `embedding` (height / 8, width / 8, channels)."""
 
     def forward(self, inputs: Tensors) -> Tensors:
-        return _flatten(_measure(self.network.encode(_to_image(inputs["pixels"]))), "given_")
+        return {"embedding": self.network.encode(to_image(inputs["pixels"]))[0][0].permute(1, 2, 0)}
 
 
-class Paint(Graph):
+class Measure(Graph):
+    """`pixels` to the moments of their features, as `used_*`."""
+
+    def forward(self, inputs: Tensors) -> Tensors:
+        return _flatten(self.measure(self.network.encode(to_image(inputs["pixels"]))), "used_")
+
+    def measure(self, levels: list[Tensor]) -> list[Moments]:
+        steps = zip(levels, self.network.measuring_steps, strict=True)
+        return [Moments.of(level[:, :, ::step, ::step]) for level, step in steps]
+
+
+class Paint(Measure):
     """`pixels`, a style description and `boldness` to `painted` pixels, by DeepConvArt 1.
 
-    With `given_share` 1, the moments `given_*` stand in for the pixels' own, as a tile needs.
+    The moments `given_*` replace the share `given_share` of the pixels' own: all for a tile, and most for a frame of
+    a video. The mixture comes back as `used_*`.
     """
 
-    attends = False
-
     def forward(self, inputs: Tensors) -> Tensors:
-        levels = self.network.encode(_to_image(inputs["pixels"]))
-        share = inputs["given_share"]
+        levels, share = self.network.encode(to_image(inputs["pixels"])), inputs["given_share"]
         moments = [
             Moments(*((1 - share) * own + share * other for own, other in zip(*pair, strict=True)))
-            for pair in zip(_measure(levels), _gather(Moments, inputs, "given_"), strict=True)
+            for pair in zip(self.measure(levels), _gather(Moments, inputs, "given_"), strict=True)
         ]
-        style = Style(inputs["summary"], _gather(Palette, inputs), _gather(Patterns, inputs))
-        image = self.network(levels, moments, style, inputs["boldness"], inputs["attention"] if self.attends else None)
-        return {"painted": _to_pixels(image)}
+        return {"painted": to_pixels(self.paint(levels, moments, inputs)), **_flatten(moments, "used_")}
+
+    def paint(self, levels: list[Tensor], moments: list[Moments], inputs: Tensors) -> Tensor:
+        return self.network(levels, moments, _style(inputs), inputs["boldness"], None)
 
 
 class PaintAttending(Paint):
-    """As `Paint`, with DeepConvArt 2 for the share `attention` of the result."""
+    """With DeepConvArt 2 for the share `attention` of the result."""
 
-    attends = True
-
-
-GRAPHS: dict[str, type[Graph]] = {
-    "describe": Describe,
-    "measure": Measure,
-    "paint": Paint,
-    "paint_attending": PaintAttending,
-}
+    def paint(self, levels: list[Tensor], moments: list[Moments], inputs: Tensors) -> Tensor:
+        return self.network(levels, moments, _style(inputs), inputs["boldness"], inputs["attention"])
 
 
-def _measure(levels: list[Tensor]) -> list[Moments]:
-    return [Moments.of(level[:, :, ::step, ::step]) for level, step in zip(levels, MEASURING_STEPS, strict=True)]
+class PaintByBank(Paint):
+    """By StyleBank, with the bank `kernel` and `bias` at the strength `boldness`."""
+
+    def paint(self, levels: list[Tensor], moments: list[Moments], inputs: Tensors) -> Tensor:
+        bank = Bank(inputs["kernel"], inputs["bias"])
+        return self.network.decoder([self.network.filter(levels[0], moments[0], bank, inputs["boldness"])])
 
 
-def _to_image(pixels: Tensor) -> Tensor:
-    return pixels[None].permute(0, 3, 1, 2).float() / 255
+def graphs_of(network: nn.Module) -> dict[str, type[Graph]]:
+    if isinstance(network, StyleBank):
+        return {"embed": Embed, "measure": Measure, "paint": PaintByBank}
+    return {"describe": Describe, "measure": Measure, "paint": Paint, "paint_attending": PaintAttending}
 
 
-def _to_pixels(image: Tensor) -> Tensor:
-    return (image * 255 + 0.5).clamp(0, 255).to(torch.uint8).permute(0, 2, 3, 1)[0]
+def _style(inputs: Tensors) -> Style:
+    return Style(inputs["summary"], _gather(Palette, inputs), _gather(Patterns, inputs))
 
 
 def _flatten(levels: Sequence[Level], prefix: str = "") -> Tensors:

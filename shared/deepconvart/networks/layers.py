@@ -1,10 +1,13 @@
 """Building blocks that every network shares."""
 
 from collections.abc import Callable
+from typing import cast
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
+
+RELU_GAIN = 1.4  # makes up for the half of a signal that a ReLU drops
 
 
 class Conv(nn.Conv2d):
@@ -13,14 +16,19 @@ class Conv(nn.Conv2d):
     A network that can find the picture's edge during training learns to paint a frame there.
     """
 
-    def __init__(self, inputs: int, outputs: int, size: int = 3, stride: int = 1) -> None:
+    def __init__(self, inputs: int, outputs: int, size: int = 3, stride: int = 1, gain: float = 1) -> None:
+        """`gain` is the factor by which the untrained layer scales its input."""
         super().__init__(inputs, outputs, size, stride)
+        nn.init.normal_(self.weight, std=gain / (inputs * size**2) ** 0.5)
+        nn.init.zeros_(cast(Tensor, self.bias))
         self.margin = (size - 1) // 2
 
     def forward(self, x: Tensor) -> Tensor:
-        if self.margin:
-            x = F.pad(x, [self.margin] * 4, mode="circular" if self.training else "reflect")
-        return super().forward(x)
+        return super().forward(pad(x, self.margin, self.training) if self.margin else x)
+
+
+def pad(x: Tensor, margin: int, wrap: bool) -> Tensor:
+    return F.pad(x, [margin] * 4, mode="circular" if wrap else "reflect")
 
 
 def tokens(features: Tensor) -> Tensor:
@@ -34,7 +42,7 @@ def fold(affine: Callable[[Tensor], Tensor], features: Tensor) -> Tensor:
     The function is run on the origin and the unit vectors alone, which yields its bias and its matrix.
     """
     batch, channels = features.shape[:2]
-    basis = torch.eye(channels + 1, channels, device=features.device)
-    matrices, biases = affine(basis.expand(batch, -1, -1)).split([channels, 1], dim=1)
-    kernels = (matrices - biases).mT[..., None, None]
-    return torch.cat([F.conv2d(*each) for each in zip(features.split(1), kernels, biases[:, 0], strict=True)])
+    if batch > 1:  # each picture would need its own convolution
+        return affine(tokens(features)).mT.unflatten(2, features.shape[2:])
+    matrix, bias = affine(torch.eye(channels + 1, channels, device=features.device)[None])[0].split([channels, 1])
+    return F.conv2d(features, (matrix - bias).mT[..., None, None], bias[0])

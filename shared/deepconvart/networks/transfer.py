@@ -1,7 +1,8 @@
 """The paper's two ways to restyle one level of features. Each ends in the projection that enters the decoder."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -58,8 +59,12 @@ class Safin(nn.Module):
     def __init__(self, channels: int, width: int, size: int) -> None:
         super().__init__()
         self.query, self.key, self.value = (nn.Linear(channels, size) for _ in range(3))
-        self.a, self.b = Conv(size, channels, size=1), Conv(size, channels, size=1)
+        self.a, self.b = Conv(size, channels, size=1, gain=0.6), Conv(size, channels, size=1)
         self.entry = nn.Linear(channels, width)
+        with torch.no_grad():  # from the first step of training, like attends to like and hands its features on
+            self.key.weight.copy_(nn.init.normal_(self.query.weight, std=channels**-0.5))
+            self.b.weight.copy_(1.5 * nn.init.orthogonal_(self.value.weight).T[..., None, None])
+            nn.init.constant_(cast(Tensor, self.a.bias), 0.7)
 
     def patterns(self, standardised: Tensor) -> Patterns:
         return Patterns(self.key(standardised), self.value(standardised))

@@ -3,12 +3,13 @@
 import ctypes
 import platform
 from functools import cache
+from pathlib import Path
 from typing import Protocol
 
 from deepconvart import extras
-from deepconvart.architecture import Encoder
+from deepconvart.architecture import Network
 from deepconvart.config import Config
-from deepconvart.runtime.weights import Arrays, load_weights
+from deepconvart.runtime.weights import FILES, SHIPPED, Arrays, load_weights, weights_path
 
 
 class Engine(Protocol):
@@ -16,11 +17,16 @@ class Engine(Protocol):
         """Get a graph ready in the background, because it will be run soon."""
 
     def run(self, graph: str, inputs: Arrays) -> Arrays:
-        """Run one of `networks.graphs.GRAPHS`, ignoring inputs that it lacks. Threads may share an engine."""
+        """Run one of `networks.graphs.graphs_of`, ignoring inputs that it lacks. Threads may share an engine."""
 
 
-def engine_for(encoder: Encoder) -> Engine:
-    return _load_engine(encoder, engine_name())
+def engine_for(network: Network) -> Engine:
+    return _load_engine(network, weights_path(network), engine_name())
+
+
+def shipped_engine(network: Network) -> Engine:
+    """Whatever the user has trained."""
+    return _load_engine(network, SHIPPED / FILES[network], engine_name())
 
 
 def engine_name() -> str:
@@ -29,15 +35,15 @@ def engine_name() -> str:
 
 
 @cache
-def _load_engine(encoder: Encoder, name: str) -> Engine:
+def _load_engine(network: Network, path: Path, name: str) -> Engine:
     if name == "torch":
         extras.require("full", "The torch engine")
         from deepconvart.runtime.torch_engine import TorchEngine
 
-        return TorchEngine(encoder, load_weights(encoder))
+        return TorchEngine(load_weights(network, path))
     from deepconvart.runtime.openvino_engine import OpenVinoEngine
 
-    return OpenVinoEngine(encoder, load_weights(encoder), int8=name == "int8")
+    return OpenVinoEngine(load_weights(network, path), int8=name == "int8")
 
 
 @cache

@@ -1,6 +1,8 @@
 """Pretrained networks, from huggingface.co or from the folder that the user names."""
 
 import json
+import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,14 +23,16 @@ FILE = "model.safetensors"
 class Backbone(NamedTuple):
     name: str
     revision: str
-    tensors: tuple[str, ...]  # those that we use, all float32
+    tensors: str  # a pattern for the names of those that we use, all float32
+    file: str = FILE  # in the cache
 
 
 VGG16 = Backbone(
-    "timm/vgg16.tv_in1k",
-    "b8d8aa2dd860af9233c8c67385a8097fd6c35d3f",
-    tuple(f"features.{n}.{kind}" for n in (0, 2, 5, 7, 10, 12, 14, 17, 19, 21, 24) for kind in ("weight", "bias")),
-)
+    "timm/vgg16.tv_in1k", "b8d8aa2dd860af9233c8c67385a8097fd6c35d3f", r"features\.(1?\d|2[0-4])\.\w+"
+)  # to conv5_1
+VGG19 = Backbone("timm/vgg19.tv_in1k", "main", r"features\.(1?\d|2[0-8])\.\w+")
+WHOLE_VGG16 = VGG16._replace(tensors=r"features\..*", file="features.safetensors")
+RESNET50 = Backbone("timm/resnet50.a1_in1k", "767268603ca0cb0bfe326fa87277f19c419566ef", r"(?!fc\.).*(?<!_tracked)")
 
 
 def load_backbone(backbone: Backbone) -> dict[str, NDArray[Any]]:
@@ -37,13 +41,13 @@ def load_backbone(backbone: Backbone) -> dict[str, NDArray[Any]]:
     path = folder.expanduser() / backbone.name / FILE if folder else _cached(backbone)
     try:
         with safe_open(path, "np") as file:
-            return {name: file.get_tensor(name) for name in backbone.tensors}
+            return {name: file.get_tensor(name) for name in _used(backbone, file.keys())}
     except (OSError, SafetensorError) as error:
         raise UnavailableError(f"Cannot read {backbone.name} from {path}: {error}") from error
 
 
 def _cached(backbone: Backbone) -> Path:
-    path = user_cache_path("deepconvart", appauthor=False) / backbone.name / backbone.revision / FILE
+    path = user_cache_path("deepconvart", appauthor=False) / backbone.name / backbone.revision / backbone.file
     if not path.exists():
         try:
             tensors = _download(backbone)
@@ -69,9 +73,13 @@ def _download(backbone: Backbone) -> dict[str, NDArray[Any]]:
 
     data = 8 + int.from_bytes(read(0, 8), "little")
     header = json.loads(read(8, data))
+    used = {name: header[name] for name in _used(backbone, header.keys() - {"__metadata__"})}
+    first = min(each["data_offsets"][0] for each in used.values())
+    span = read(data + first, data + max(each["data_offsets"][1] for each in used.values()))
     return {
-        name: np.frombuffer(read(*(data + n for n in header[name]["data_offsets"])), "<f4").reshape(
-            header[name]["shape"]
-        )
-        for name in backbone.tensors
+        name: np.ndarray(each["shape"], "<f4", span, each["data_offsets"][0] - first) for name, each in used.items()
     }
+
+
+def _used(backbone: Backbone, names: Iterable[str]) -> list[str]:
+    return [name for name in names if re.fullmatch(backbone.tensors, name)]

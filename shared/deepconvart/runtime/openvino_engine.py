@@ -4,7 +4,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from threading import Lock
 
-from deepconvart.architecture import Encoder
 from deepconvart.runtime.int8 import quantise
 from deepconvart.runtime.quiet_openvino import ops, ov
 from deepconvart.runtime.weights import Arrays, Weights
@@ -13,13 +12,13 @@ from deepconvart.runtime.weights import Arrays, Weights
 OPTIONS = {"INFERENCE_PRECISION_HINT": "f32", "PERFORMANCE_HINT": "LATENCY", "ENABLE_CPU_PINNING": False}
 
 
-def graph_path(encoder: Encoder, graph: str) -> Path:
-    return Path(__file__).parent / "graphs" / f"{encoder}-{graph}.onnx"
+def graph_path(architecture: str, graph: str) -> Path:
+    return Path(__file__).parent / "graphs" / f"{architecture}-{graph}.onnx"
 
 
 class OpenVinoEngine:
-    def __init__(self, encoder: Encoder, weights: Weights, int8: bool) -> None:
-        self._encoder, self._weights, self._int8 = encoder, weights, int8
+    def __init__(self, weights: Weights, int8: bool) -> None:
+        self._weights, self._int8 = weights, int8
         self._core = ov.Core()
         self._compiler = ThreadPoolExecutor(thread_name_prefix="compile")
         self._compiled: dict[str, Future[ov.CompiledModel]] = {}
@@ -40,7 +39,7 @@ class OpenVinoEngine:
         return {port.any_name: array for port, array in outputs.items()}
 
     def _bind(self, graph: str) -> ov.Model:
-        model = self._core.read_model(graph_path(self._encoder, graph))
+        model = self._core.read_model(graph_path(self._weights.architecture, graph))
         # Descriptions are cheap, and are stored and shared between engines, so they stay exact.
         ranges = self._weights.ranges if self._int8 and graph != "describe" else {}
         for parameter in model.get_parameters():

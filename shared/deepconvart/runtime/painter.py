@@ -3,43 +3,54 @@
 import cv2
 import numpy as np
 
-from deepconvart.architecture import GROUP, LEVELS, STRIDE, Encoder
+from deepconvart.architecture import GROUP, LEVELS, STRIDE, Network
 from deepconvart.images import Pixels
 from deepconvart.runtime import Engine, engine_for
 from deepconvart.runtime.tiles import sample, tile
 from deepconvart.runtime.weights import Arrays
 
 SMALLEST_SIDE = 4 * STRIDE
-TILE_AREA: dict[Encoder, int] = {"lite": 1536**2, "vgg": 1280**2}
-REACH: dict[Encoder, int] = {"lite": 112, "vgg": 176}  # how far a cut edge disturbs the result, in pixels
+TILE_AREA: dict[Network, int] = {"lite": 1536**2, "vgg": 1280**2, "stylebank": 1536**2}
+REACH: dict[Network, int] = {"lite": 112, "vgg": 176, "stylebank": 96}  # of a cut edge's disturbance, in pixels
+REMEMBERED = 0.9  # the share of a frame's moments that come from the frames before it
 MEASURED_AREA = 2048**2
 MEASURED_PATCH = 384
 
 
 def paint_once(
-    pixels: Pixels, style: Arrays, encoder: Encoder, boldness: float, attention: float, margin: int | None = None
+    pixels: Pixels,
+    style: Arrays,
+    network: Network,
+    boldness: float,
+    attention: float = 0,
+    margin: int | None = None,
+    memory: Arrays | None = None,
 ) -> Pixels:
-    """`attention` is DeepConvArt 2's share. A `margin` under the network's reach trades exact seams for speed."""
-    engine, padded = engine_for(encoder), _pad(pixels)
+    """`attention` is DeepConvArt 2's share. A `margin` under the network's reach trades exact seams for speed.
+
+    `memory` carries the moments from one frame of a video to the next. It starts empty, and is updated.
+    """
+    engine, padded = engine_for(network), pad(pixels)
     height, width = padded.shape[:2]
-    tiles = tile(height, width, TILE_AREA[encoder], margin or REACH[encoder])
-    inputs = {
-        **style,
-        **(unmeasured(encoder) if len(tiles) == 1 else _measure(engine, padded)),
-        "boldness": np.array([boldness], np.float32),
-        "attention": np.array([attention], np.float32),
-    }
+    tiles = tile(height, width, TILE_AREA[network], margin or REACH[network])
+    given = unmeasured(network) if len(tiles) == 1 else as_given(_measure(engine, padded), 1)
+    if memory and len(tiles) == 1:
+        given = as_given(memory, REMEMBERED)
+    dials = {"boldness": np.full(1, boldness, np.float32), "attention": np.full(1, attention, np.float32)}
+    inputs = given | style | dials
     painted = np.empty_like(padded)
     for window, kept in tiles:
         result = engine.run("paint_attending" if attention else "paint", inputs | {"pixels": padded[window]})
-        painted[window][kept] = result["painted"][kept]
+        painted[window][kept] = result.pop("painted")[kept]
+    if memory is not None:
+        memory.update(result)
     return painted[: pixels.shape[0], : pixels.shape[1]]
 
 
-def unmeasured(encoder: Encoder) -> Arrays:
+def unmeasured(network: Network) -> Arrays:
     """The inputs with which a graph uses its pixels' own moments."""
     given: Arrays = {"given_share": np.zeros(1, np.float32)}
-    for level, channels in enumerate(LEVELS[encoder]):
+    for level, channels in enumerate(LEVELS[network]):
         given[f"given_mean{level}"] = np.zeros((1, 1, channels), np.float32)
         given[f"given_covariance{level}"] = np.zeros((1, channels // GROUP, GROUP, GROUP), np.float32)
     return given
@@ -49,14 +60,21 @@ def _measure(engine: Engine, pixels: Pixels) -> Arrays:
     """The whole picture's moments, pooled from patches. Tiles that each used their own would drift apart."""
     patches = sample(pixels.shape[0], pixels.shape[1], MEASURED_AREA, MEASURED_PATCH)
     measured = [engine.run("measure", {"pixels": pixels[patch]}) for patch in patches]
-    given = {name: np.mean([each[name] for each in measured], axis=0) for name in measured[0]}
-    for level in range(len(given) // 2):
-        offsets = np.stack([each[f"given_mean{level}"] for each in measured]) - given[f"given_mean{level}"]
+    pooled = {name: np.mean([each[name] for each in measured], axis=0) for name in measured[0]}
+    for level in range(len(pooled) // 2):
+        offsets = np.stack([each[f"used_mean{level}"] for each in measured]) - pooled[f"used_mean{level}"]
         groups = offsets.reshape(len(patches), -1, GROUP)
-        given[f"given_covariance{level}"] += np.einsum("pgi,pgj->gij", groups, groups) / len(patches)
-    return given | {"given_share": np.ones(1, np.float32)}
+        pooled[f"used_covariance{level}"] += np.einsum("pgi,pgj->gij", groups, groups) / len(patches)
+    return pooled
 
 
-def _pad(pixels: Pixels) -> Pixels:
+def as_given(used: Arrays, share: float) -> Arrays:
+    """The inputs that give a graph the moments which one has put out."""
+    moments = {name.replace("used_", "given_"): array for name, array in used.items()}
+    return moments | {"given_share": np.full(1, share, np.float32)}
+
+
+def pad(pixels: Pixels) -> Pixels:
+    """To a size that the networks take."""
     below, right = (max(-side % STRIDE, SMALLEST_SIDE - side) for side in pixels.shape[:2])
     return cv2.copyMakeBorder(pixels, 0, below, 0, right, cv2.BORDER_REFLECT) if below or right else pixels

@@ -1,18 +1,36 @@
 """The torch modules themselves: the engine for CUDA, and the float32 reference for the others."""
 
-import torch
+from functools import partial
+from typing import Any, TypeVar
 
-from deepconvart.architecture import Encoder
+import torch
+from torch import nn
+
+from deepconvart.architecture import VggDepth
 from deepconvart.networks.deepconvart import DeepConvArt
-from deepconvart.networks.graphs import GRAPHS
+from deepconvart.networks.encoders import VggEncoder
+from deepconvart.networks.graphs import graphs_of
+from deepconvart.networks.stylebank import StyleBank
+from deepconvart.networks.tensors import best_device
+from deepconvart.networks.ustyle import UStyle
+from deepconvart.runtime import weights
 from deepconvart.runtime.weights import Arrays, Weights
+
+Module = TypeVar("Module", bound=nn.Module)
+
+ARCHITECTURES: dict[str, Any] = {
+    "lite": partial(DeepConvArt, "lite"),
+    "vgg": partial(DeepConvArt, "vgg"),
+    "vgg19": partial(DeepConvArt, "vgg", 19),
+    "stylebank": StyleBank,
+    "ustyle": UStyle,
+}
 
 
 class TorchEngine:
-    def __init__(self, encoder: Encoder, weights: Weights) -> None:
-        self.device = "cuda" if torch.cuda.is_available() else "cpu"
-        self.network = DeepConvArt(encoder).eval().to(self.device)
-        self.network.load_state_dict({name: torch.from_numpy(array) for name, array in weights.parameters.items()})
+    def __init__(self, weights: Weights) -> None:
+        self.device = best_device()
+        self.network = load_into(build(weights.architecture), weights.parameters).eval().to(self.device)
 
     def prepare(self, graph: str) -> None:
         """Modules run as they are."""
@@ -20,4 +38,25 @@ class TorchEngine:
     @torch.inference_mode()
     def run(self, graph: str, inputs: Arrays) -> Arrays:
         tensors = {name: torch.tensor(array, device=self.device) for name, array in inputs.items()}
-        return {name: tensor.cpu().numpy() for name, tensor in GRAPHS[graph](self.network)(tensors).items()}
+        outputs = graphs_of(self.network)[graph](self.network)(tensors)
+        return {name: tensor.cpu().numpy() for name, tensor in outputs.items()}
+
+
+def build(architecture: str) -> Any:
+    """Untrained."""
+    return ARCHITECTURES[architecture]()
+
+
+def load_into(module: Module, parameters: Arrays, whole: bool = True) -> Module:
+    module.load_state_dict({name: torch.tensor(array) for name, array in parameters.items()}, strict=whole)
+    return module
+
+
+def frozen_vgg(depth: VggDepth = 16) -> VggEncoder:
+    """VGG for a loss. VGG-16 has the gains that ship with it, whatever the user has trained."""
+    if depth == 16:
+        parameters = weights.load_weights("vgg", weights.SHIPPED / weights.FILES["vgg"]).parameters
+    else:
+        parameters = weights.backbone_of("vgg19")
+    own = {name.removeprefix("encoder."): array for name, array in parameters.items()}
+    return load_into(VggEncoder(depth), own, whole=False).eval().to(memory_format=torch.channels_last)

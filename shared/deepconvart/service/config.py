@@ -6,8 +6,9 @@ from pydantic import Field, NonNegativeInt, PositiveInt, SecretStr, ValidationIn
 
 from deepconvart import extras
 from deepconvart.config import Config
-from deepconvart.methods import METHODS
 from deepconvart.methods.base import Tier
+from deepconvart.service.tiers import tier_names
+from deepconvart.training.plan import LEARNING
 
 DAY = 86400
 
@@ -44,6 +45,7 @@ class ServiceConfig(Config):
     result_days: PositiveInt = _setting(7, "How long a private result is kept.")
     lease_seconds: PositiveInt = _setting(20, "How long a silent worker keeps a job.")
     job_seconds: PositiveInt = _setting(840, "How long one attempt at a job may run.")
+    learning_steps: PositiveInt = _setting(LEARNING.steps, "How long a job that learns a style practises.")
 
     gpu_hours_a_day: NonNegativeInt = _setting(2, "With the GPU stack: in how many hours of a day it is given jobs.")
     gpu_wait_seconds: PositiveInt = _setting(240, "With the GPU stack: how long a job waits for it.")
@@ -61,14 +63,13 @@ class ServiceConfig(Config):
         return tier.extra if tier.extra and not extras.installed(tier.extra) else None
 
     def opens(self, tier: Tier) -> bool:
-        """Whether a caller without a key may use it. A tier that needs an extra is a costly one."""
-        return not (self.public and tier.extra) or tier.name in self.open_tiers
+        """Whether a caller without a key may use it."""
+        return not (self.public and tier.costly) or tier.name in self.open_tiers
 
     @field_validator("prices", "open_tiers")
     @classmethod
     def _known_tiers(cls, named: dict[str, int] | set[str]) -> dict[str, int] | set[str]:
-        tiers = [tier.name for method in METHODS.values() for tier in method.tiers]
-        if unknown := set(named) - set(tiers):
+        if unknown := set(named) - set(tiers := tier_names()):
             raise ValueError(f"{', '.join(unknown)} is not one of {', '.join(tiers)}")
         return named
 

@@ -7,13 +7,16 @@ from deepconvart.images.decode import DECODING_SECONDS, read_picture, read_size
 from deepconvart.images.encode import FORMATS, JPEG, encode
 from deepconvart.images.resize import shrink
 from deepconvart.methods import DEFAULT_METHOD, configure
-from deepconvart.painting import paint_picture
+from deepconvart.painting import paint_picture, regions
 from deepconvart.service import rations
 from deepconvart.service.context import Service
-from deepconvart.service.orders import Order, style_names
+from deepconvart.service.orders.base import image_size
+from deepconvart.service.orders.picture import PictureOrder
 from deepconvart.service.problems import Problem
 from deepconvart.service.rations import PREVIEW_SECONDS, Caller
+from deepconvart.service.styles import style_names
 from deepconvart.styles.load import load_style
+from deepconvart.styles.suggest import suggest
 
 MAX_PIXELS = 4_200_000  # 2048 x 2048 is "4 megapixels"
 MAX_SIDE = 1024
@@ -23,10 +26,10 @@ SCREEN_JPEG = JPEG._replace(options={"quality": 88})
 SCREEN_WEBP = FORMATS["webp"]._replace(options={"quality": 88, "method": 0})
 
 
-def preview(service: Service, caller: Caller, order: Order) -> Picture:
-    if order.tier.extra:
+def preview(service: Service, caller: Caller, order: PictureOrder) -> Picture:
+    if order.tier.costly:
         raise Problem("needs_job", f"{order.tier.name} is too heavy for a preview: use /v1/jobs.")
-    photo, *_ = map(_small_size, order.pictures)
+    photo, *_ = map(_small_size, order.files)
     settings = order.recipe.settings
     side = settings["output_size"] or min(max(photo), MAX_SIDE)
     if side > MAX_SIDE:
@@ -41,9 +44,22 @@ def swatches(service: Service, caller: Caller, photo: bytes) -> dict[str, bytes]
     _small_size(photo)
     rations.take_preview(service, caller, 1 - PREVIEW_SECONDS)
     picture = _reduced(photo, SWATCH_SIDE)
-    method, settings = configure(DEFAULT_METHOD, {"size": SWATCH_SIDE, "output_size": SWATCH_SIDE})
+    method, settings = configure(
+        DEFAULT_METHOD, {"size": SWATCH_SIDE, "output_size": SWATCH_SIDE, "gentle_faces": False}
+    )
     paintings = {name: paint_picture(picture, load_style(name), method, settings) for name in style_names(service)}
     return {name: encode(painting.to_image(), SCREEN_JPEG) for name, painting in paintings.items()}
+
+
+def suggestions(photo: bytes) -> list[str]:
+    _small_size(photo)
+    return suggest(photo)
+
+
+def masks(photo: bytes, count: int) -> list[bytes]:
+    """Of the photo's regions, as PNGs."""
+    _small_size(photo)
+    return [encode(mask.convert("RGB"), FORMATS["png"]) for mask in regions(photo, count)]
 
 
 def proxy(service: Service, caller: Caller, photo: bytes) -> Picture:
@@ -53,7 +69,7 @@ def proxy(service: Service, caller: Caller, photo: bytes) -> Picture:
 
 
 def _small_size(picture: bytes) -> Size:
-    size = read_size(picture, "image")
+    size = image_size(picture, "image")
     if size.area > MAX_PIXELS:
         raise Problem("too_large", "A preview takes at most 4 megapixels: shrink the image, or use /v1/jobs.")
     return size

@@ -5,6 +5,7 @@ from math import ceil
 STATUSES = {
     "invalid_request": 422,
     "invalid_image": 422,
+    "invalid_video": 422,
     "invalid_style": 422,
     "invalid_setting": 422,
     "invalid_output": 422,

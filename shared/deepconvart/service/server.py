@@ -9,6 +9,7 @@ from PIL import Image
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
+from deepconvart import site_files
 from deepconvart.painting import paint
 from deepconvart.service import site
 from deepconvart.service.api.app import create_app
@@ -33,7 +34,7 @@ def create_local_app(service: Service) -> FastAPI:
     service.media.root.mkdir(exist_ok=True)
     app = create_app(service)
     app.mount("/media", StaticFiles(directory=service.media.root))
-    app.mount("/", SiteFiles(directory=site.FOLDER, html=True))
+    app.mount("/", SiteFiles(directory=site_files.FOLDER, html=True))
     return app
 
 

@@ -6,8 +6,9 @@ from typing import Any
 
 from deepconvart.errors import StyleError
 from deepconvart.images.decode import ImageSource
+from deepconvart.styles.learned import read_painting
 from deepconvart.styles.names import find_style, unknown_style
-from deepconvart.styles.style import Painting, Style, blend
+from deepconvart.styles.style import Style, blend
 
 OneStyle = Style | ImageSource
 StyleSource = OneStyle | Sequence[OneStyle | tuple[OneStyle, float]] | Mapping[Any, float]
@@ -16,8 +17,8 @@ StyleSource = OneStyle | Sequence[OneStyle | tuple[OneStyle, float]] | Mapping[A
 def load_style(source: StyleSource) -> Style:
     """Load a style once, to paint many photos with it.
 
-    A style is a name, or an image as a path, bytes or a PIL image. A blend is a list of styles, of
-    `(style, weight)` pairs or of `"style:weight"` strings, or a dict from style to weight.
+    A style is a name, a learned style's file, or an image as a path, bytes or a PIL image. A blend is a list of styles,
+    of `(style, weight)` pairs or of `"style:weight"` strings, or a dict from style to weight.
     """
     if isinstance(source, Mapping):
         source = list(source.items())
@@ -56,7 +57,7 @@ def _load(source: OneStyle) -> Style:
             return named
         if not _is_file(source):
             raise unknown_style(source)
-    return Painting(source)
+    return read_painting(source)
 
 
 def _is_file(text: str) -> bool:

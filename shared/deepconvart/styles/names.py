@@ -1,7 +1,9 @@
-"""Styles by name: the presets, and the paintings that the user keeps in the data folder."""
+"""Styles by name: the presets, and the paintings and learned styles that the user keeps."""
 
 import re
 import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -9,10 +11,13 @@ from PIL import Image
 
 from deepconvart.config import Config
 from deepconvart.errors import StyleError
+from deepconvart.files import write_atomically
 from deepconvart.images.decode import ImageSource
 from deepconvart.images.encode import save
+from deepconvart.runtime.weights import Arrays
+from deepconvart.styles.learned import SUFFIX, read_painting
 from deepconvart.styles.presets import presets
-from deepconvart.styles.style import Painting, Style
+from deepconvart.styles.style import Style
 
 MAX_NAME = 60
 
@@ -22,28 +27,59 @@ def normalise(name: str) -> str:
     return re.sub(r"[\s_-]+", "-", unicodedata.normalize("NFC", name).strip().casefold())
 
 
+def check_name(name: str) -> str:
+    name = normalise(name)
+    if not re.fullmatch(rf"\w[\w-]{{0,{MAX_NAME - 1}}}", name):
+        raise StyleError(f"A style's name is up to {MAX_NAME} letters, digits, spaces and hyphens, not '{name}'")
+    return name
+
+
+def check_new_name(name: str) -> str:
+    if (name := check_name(name)) in presets():
+        raise StyleError(f"'{name}' is a built-in style: choose another name")
+    return name
+
+
+def check_unused(name: str) -> None:
+    if name in kept_styles():
+        raise StyleError(f"You already have a style named '{name}': choose another name, or pass --replace")
+
+
 def kept_styles() -> dict[str, Path]:
-    return {normalise(path.stem): path for path in sorted(_folder().glob("*.png"))}
+    """In the data folder, or beside weights that the user trained. A learned style hides an image of its name."""
+    trained = Config.read().weights_dir
+    folders = [_folder(), *([trained.expanduser() / "styles"] if trained else [])]
+    paths = (path for suffix in (".png", SUFFIX) for folder in folders for path in sorted(folder.glob(f"*{suffix}")))
+    return {normalise(path.stem): path for path in paths}
 
 
 def keep_style(name: str, source: ImageSource, replace: bool = False) -> str:
     """Keep a copy of a painting, and return its name. Pixels, unlike a description, outlive the weights."""
-    name = normalise(name)
-    if not re.fullmatch(rf"\w[\w-]{{0,{MAX_NAME - 1}}}", name):
-        raise StyleError(f"A style's name is up to {MAX_NAME} letters, digits, spaces and hyphens, not '{name}'")
-    if name in presets():
-        raise StyleError(f"'{name}' is a built-in style: choose another name")
-    if name in kept_styles() and not replace:
-        raise StyleError(f"You already have a style named '{name}': choose another name, or pass --replace")
-    save(Image.fromarray(Painting(source).pixels), _folder() / f"{name}.png")
+    name = check_new_name(name)
+    if not replace:
+        check_unused(name)
+    save(Image.fromarray(read_painting(source).pixels), _folder() / f"{name}.png")
+    (_folder() / f"{name}{SUFFIX}").unlink(missing_ok=True)
     return name
+
+
+def keep_learned(name: str, file: bytes) -> None:
+    write_atomically(_folder() / f"{check_new_name(name)}{SUFFIX}", file)
 
 
 def find_style(name: str) -> Style | None:
     name = normalise(name)
     if path := kept_styles().get(name):  # first, so that a later release's new preset cannot hide it
-        return Painting(path)
+        return read_painting(path)
     return presets().get(name)
+
+
+def existing_banks() -> Iterator[Arrays]:
+    """Those that fit the current StyleBank weights."""
+    for name in dict.fromkeys([*presets(), *kept_styles()]):
+        with suppress(StyleError):
+            if style := find_style(name):
+                yield style.description("stylebank")
 
 
 def unknown_style(name: str) -> StyleError:

@@ -8,12 +8,15 @@ from typing import get_args
 import numpy as np
 from safetensors.numpy import load_file, save
 
-from deepconvart.architecture import Encoder
-from deepconvart.runtime.weights import Arrays
+from deepconvart.architecture import Encoder, Network
+from deepconvart.errors import StyleError
+from deepconvart.images import Pixels
+from deepconvart.runtime.weights import SHIPPED, Arrays, weights_path
 from deepconvart.styles.description import is_pattern
 from deepconvart.styles.style import Painting, Style
 
 FOLDER = Path(__file__).parent / "prepared"
+UNSHIPPED = "is a built-in style, whose painting is not shipped"
 
 
 class Preset(Style):
@@ -22,8 +25,16 @@ class Preset(Style):
         self.name, self.title, self.artist, self.year = name, title, artist, year
         self.path = FOLDER / f"{name}.safetensors"
 
-    def _describe(self, encoder: Encoder) -> Arrays:
-        stored, prefix = load_file(self.path), f"{encoder}."
+    def paintings(self) -> list[tuple[Pixels, float]]:
+        raise StyleError(f"'{self.name}' {UNSHIPPED}, and this method needs the painting itself: give it an image")
+
+    def _describe(self, network: Network) -> Arrays:
+        if weights_path(network).parent != SHIPPED:
+            raise StyleError(
+                f"'{self.name}' {UNSHIPPED}, and its description does not fit the weights that you trained: "
+                f"give an image, or put the painting in DEEPCONVART_WEIGHTS_DIR as styles/{self.name}.png"
+            )
+        stored, prefix = load_file(self.path), f"{network}."
         return {
             name.removeprefix(prefix): array.astype(np.float32) * stored.get(f"scale:{name}", 1)
             for name, array in stored.items()
@@ -36,9 +47,9 @@ def presets() -> dict[str, Preset]:
     return {entry["name"]: Preset(**entry) for entry in json.loads((FOLDER / "index.json").read_bytes())}
 
 
-def pack(painting: Painting) -> bytes:
+def pack(painting: Painting, bank: Arrays) -> bytes:
     """A preset's file. Patterns are most of it, so they are kept in 8 bits."""
-    stored = {}
+    stored = {f"stylebank.{name}": array.astype(np.float16) for name, array in bank.items()}
     for encoder in get_args(Encoder):
         for name, array in painting.description(encoder).items():
             key = f"{encoder}.{name}"

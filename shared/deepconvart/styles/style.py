@@ -7,7 +7,7 @@ from math import isfinite, sqrt
 import cv2
 import numpy as np
 
-from deepconvart.architecture import Encoder
+from deepconvart.architecture import Network
 from deepconvart.errors import StyleError
 from deepconvart.images import Pixels, Size
 from deepconvart.images.colour import flatten
@@ -18,21 +18,30 @@ from deepconvart.styles.description import describe, mix
 
 KEPT_AREA = 1536**2  # of a painting's pixels; no method looks closer
 BLANK = 1.5  # in 8-bit levels: a picture that deviates less than this has only compression noise
+UNLEARNT = "stylebank paints with presets and learned styles only: learn this painting first, or use another method"
 
 
 class Style(ABC):
     """A style, ready to paint with. Get one from `load_style`."""
 
     def __init__(self) -> None:
-        self._descriptions: dict[Encoder, Arrays] = {}
+        self._descriptions: dict[Network, Arrays] = {}
 
-    def description(self, encoder: Encoder) -> Arrays:
-        if encoder not in self._descriptions:
-            self._descriptions[encoder] = self._describe(encoder)
-        return self._descriptions[encoder]
+    def description(self, network: Network) -> Arrays:
+        if network not in self._descriptions:
+            self._descriptions[network] = self._describe(network)
+        return self._descriptions[network]
+
+    def parts(self) -> list[tuple["Style", float]]:
+        """The styles that were blended, each with its share."""
+        return [(self, 1)]
 
     @abstractmethod
-    def _describe(self, encoder: Encoder) -> Arrays: ...
+    def paintings(self) -> list[tuple[Pixels, float]]:
+        """For the methods that work from a painting's pixels: each, with its share."""
+
+    @abstractmethod
+    def _describe(self, network: Network) -> Arrays: ...
 
 
 class Painting(Style):
@@ -44,8 +53,13 @@ class Painting(Style):
         if cv2.meanStdDev(self.pixels)[1].max() < BLANK:
             raise StyleError(f"{label(source, 'style image')} is blank, so it has no style to paint with")
 
-    def _describe(self, encoder: Encoder) -> Arrays:
-        return describe(self.pixels, encoder)
+    def paintings(self) -> list[tuple[Pixels, float]]:
+        return [(self.pixels, 1)]
+
+    def _describe(self, network: Network) -> Arrays:
+        if network == "stylebank":
+            raise StyleError(UNLEARNT)
+        return describe(self.pixels, network)
 
 
 class Blend(Style):
@@ -54,8 +68,14 @@ class Blend(Style):
         scaled = np.divide(weights, max(weights))  # their sum could overflow
         self.styles, self.shares = list(styles), list(scaled / scaled.sum())
 
-    def _describe(self, encoder: Encoder) -> Arrays:
-        return mix([style.description(encoder) for style in self.styles], self.shares)
+    def parts(self) -> list[tuple[Style, float]]:
+        return list(zip(self.styles, self.shares, strict=True))
+
+    def paintings(self) -> list[tuple[Pixels, float]]:
+        return [(pixels, share * part) for style, share in self.parts() for pixels, part in style.paintings()]
+
+    def _describe(self, network: Network) -> Arrays:
+        return mix([style.description(network) for style in self.styles], self.shares)
 
 
 def blend(styles: Sequence[Style], weights: Sequence[float]) -> Style:

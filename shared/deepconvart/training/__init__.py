@@ -1,1 +1,1 @@
-"""Makes the files that ship beside the code: weights, int8 ranges, graphs and presets."""
+"""Teaches the networks, and makes the files that ship beside the code: weights, int8 ranges, graphs and presets."""

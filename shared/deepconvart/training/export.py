@@ -1,16 +1,19 @@
-"""Exports the torch modules as weightless ONNX graphs: python -m deepconvart.training.export"""
+"""Exports the torch modules as weightless ONNX graphs: python -m deepconvart.training.export [ARCHITECTURE...]"""
 
+import sys
 from functools import partial
-from typing import get_args
 
 import torch
 from torch import Tensor, nn
 
-from deepconvart.architecture import PATTERNS, STRIDE, Encoder
-from deepconvart.networks.deepconvart import DeepConvArt
-from deepconvart.networks.graphs import GRAPHS, Describe, Graph, Tensors
+from deepconvart.architecture import PATTERNS, STRIDE, Network
+from deepconvart.networks.graphs import Describe, Graph, Tensors, graphs_of
+from deepconvart.networks.stylebank import identity_bank
 from deepconvart.runtime.openvino_engine import graph_path
 from deepconvart.runtime.painter import unmeasured
+from deepconvart.runtime.torch_engine import build
+
+EXPORTED: dict[str, Network] = {"lite": "lite", "vgg": "vgg", "vgg19": "vgg", "stylebank": "stylebank"}
 
 
 class Weightless(nn.Module):
@@ -25,9 +28,10 @@ class Weightless(nn.Module):
 
 
 @torch.no_grad()
-def export(encoder: Encoder, name: str) -> None:
-    network = DeepConvArt(encoder).eval()
-    graph, inputs, weights = GRAPHS[name](network), _example_inputs(encoder, network), dict(network.state_dict())
+def export(architecture: str, name: str) -> None:
+    network = build(architecture).eval()
+    graph, weights = graphs_of(network)[name](network), dict(network.state_dict())
+    inputs = _example_inputs(EXPORTED[architecture], network)
     sides = {axis: STRIDE * torch.export.Dim(side, min=4) for axis, side in enumerate(("rows", "columns"))}
     program = torch.onnx.export(
         Weightless(graph).eval(),
@@ -47,18 +51,21 @@ def export(encoder: Encoder, name: str) -> None:
         node.metadata_props.clear()
         for value in filter(None, (*node.inputs, *node.outputs)):
             value.metadata_props.clear()
-    program.save(graph_path(encoder, name))
+    program.save(graph_path(architecture, name))
 
 
-def _example_inputs(encoder: Encoder, network: DeepConvArt) -> dict[str, Tensor]:
-    square = {"pixels": torch.zeros(STRIDE * 16, STRIDE * PATTERNS // 16, 3, dtype=torch.uint8)}
-    style = {name: value[:, :PATTERNS].clone() for name, value in Describe(network)(square).items()}
-    given = {name: torch.from_numpy(array) for name, array in unmeasured(encoder).items()}
+def _example_inputs(network: Network, module: nn.Module) -> dict[str, Tensor]:
+    if network == "stylebank":
+        style = identity_bank()._asdict()
+    else:
+        square = {"pixels": torch.zeros(STRIDE * 16, STRIDE * PATTERNS // 16, 3, dtype=torch.uint8)}
+        style = {name: value[:, :PATTERNS].clone() for name, value in Describe(module)(square).items()}
+    given = {name: torch.from_numpy(array) for name, array in unmeasured(network).items()}
     pixels = torch.zeros(STRIDE * 7, STRIDE * 11, 3, dtype=torch.uint8)
     return {"pixels": pixels, "boldness": torch.zeros(1), "attention": torch.ones(1), **style, **given}
 
 
 if __name__ == "__main__":
-    for each in get_args(Encoder):
-        for graph_name in GRAPHS:
+    for each in sys.argv[1:] or EXPORTED:
+        for graph_name in graphs_of(build(each)):
             export(each, graph_name)

@@ -5,7 +5,7 @@ from fastapi_offline import FastAPIOffline
 
 from deepconvart.service.api.gateway import Gateway
 from deepconvart.service.api.replies import EXPECTED, MEDIA_TYPE, ProblemView, problem_reply
-from deepconvart.service.api.routes import account, catalogue, gallery, jobs, previews, uploads
+from deepconvart.service.api.routes import account, catalogue, gallery, jobs, learning, previews, uploads
 from deepconvart.service.api.turns import Turns
 from deepconvart.service.context import Service
 
@@ -32,6 +32,6 @@ def create_app(service: Service) -> FastAPI:
     app.state.painting = Turns(at_once=1, patience_seconds=12)
     app.state.copying = Turns(at_once=2, patience_seconds=12)
     app.add_middleware(Gateway, config=service.config)
-    for module in (catalogue, previews, uploads, jobs, gallery, account):
+    for module in (catalogue, previews, uploads, jobs, gallery, account, learning):
         app.include_router(module.router, prefix="/v1")
     return app

@@ -3,15 +3,15 @@
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
-from deepconvart.images import Size
 from deepconvart.images.encode import JPEG, encode
 from deepconvart.images.resize import shrink
+from deepconvart.methods import METHODS
 from deepconvart.methods.retouch import FADE
 from deepconvart.service.context import Service
 from deepconvart.service.gallery.pages import FIRST_PAGE, Credit, PostView, Shown, post_folder, query_page, view_post
 from deepconvart.service.jobs import lifecycle, outputs
-from deepconvart.service.orders import Ingredient, Recipe
 from deepconvart.service.problems import Problem
+from deepconvart.service.recipes import Ingredient, Recipe
 from deepconvart.service.seams.database import lock
 from deepconvart.service.seams.queues import Message
 from deepconvart.service.signing import new_id
@@ -24,10 +24,13 @@ IMAGE_FORMAT, THUMBNAIL_FORMAT = JPEG._replace(options={"quality": 88}), JPEG._r
 
 def draft(job: Job, title: str = "") -> Shown:
     recipe, result = Recipe.model_validate(job.recipe), outputs.result_of(job)
+    if recipe.kind != "picture":
+        raise Problem("not_publishable", "The gallery shows pictures only.")
+    if "mask" in recipe.attachments or METHODS[recipe.method].photographic:
+        raise Problem("not_publishable", "This result may show your photo as it is, and photos stay private.")
     if recipe.settings["style_weight"] < FADE:
         raise Problem("not_publishable", "At this strength the result is nearly your photo, and photos stay private.")
-    size = Size(result.width, result.height)
-    width, height = size.with_long_side(min(IMAGE_SIDE, max(size)))
+    width, height = result.size.with_long_side(min(IMAGE_SIDE, max(result.size)))
     settings = {name: value for name, value in recipe.settings.items() if name != "output_size"}
     styles = list(map(_credit, recipe.styles))
     return Shown(title=title, width=width, height=height, method=recipe.method, settings=settings, styles=styles)

@@ -2,7 +2,7 @@
 
 from deepconvart.service.config import DAY
 from deepconvart.service.context import Service
-from deepconvart.service.orders import Order
+from deepconvart.service.orders.base import Order
 from deepconvart.service.seams.counters import end_of
 
 LARGE_SECONDS = 20
@@ -10,7 +10,9 @@ SLOT_SECONDS = 1800
 
 
 def suits(service: Service, order: Order, cost: int) -> bool:
-    return bool(service.gpu and cost) and (order.tier.gpu or order.effort.seconds > LARGE_SECONDS)
+    """A slow tier's time goes to codecs and seams, which a GPU does not shorten."""
+    large = order.effort.seconds > LARGE_SECONDS and not order.tier.slow
+    return bool(service.gpu and cost) and (order.tier.gpu or large)
 
 
 def reserve(service: Service) -> bool:

@@ -6,30 +6,56 @@ from io import BytesIO
 from PIL import Image
 from pydantic import BaseModel
 
-from deepconvart.images import Picture
+from deepconvart.images import Picture, Pixels, Size
 from deepconvart.images.decode import read_picture
-from deepconvart.images.encode import FORMATS, encode
+from deepconvart.images.encode import FORMATS, JPEG, encode
 from deepconvart.images.resize import shrink
 from deepconvart.service import rations
 from deepconvart.service.context import Service
 from deepconvart.service.jobs import lifecycle
+from deepconvart.service.orders.base import Product
 from deepconvart.service.problems import Problem
 from deepconvart.service.rations import Caller
 from deepconvart.service.tables import Job
+from deepconvart.video import formats
+
+SKETCH_SIDE = 768
 
 
 class Result(BaseModel):
-    width: int
-    height: int
+    width: int | None  # a learned style has no size
+    height: int | None
     format: str  # of the copy that is handed out by default
 
+    @property
+    def size(self) -> Size:
+        return Size(self.width or 0, self.height or 0)
 
-def store(service: Service, job: Job, painting: Picture) -> Result:
-    image = painting.to_image()
-    result = Result(width=image.width, height=image.height, format="jpg" if painting.alpha is None else "png")
-    for format in {"png", result.format}:
-        service.files.put(_key(job, format), encode(image, FORMATS[format]))
-    return result
+
+def store(service: Service, job: Job, product: Product) -> Result:
+    for format, file in product.files.items():
+        service.files.put(_key(job, format), file)
+    width, height = product.size or (None, None)
+    return Result(width=width, height=height, format=product.format)
+
+
+def store_sketch(service: Service, job: Job, pixels: Pixels) -> None:
+    small = shrink(Picture(pixels, None, Size.of(pixels)), SKETCH_SIDE)
+    service.files.put(_sketch_key(job), encode(small.to_image(), JPEG._replace(options={"quality": 80})))
+
+
+def sketch(service: Service, caller: Caller, job: Job) -> bytes:
+    try:
+        jpeg = service.files.get(_sketch_key(job))
+    except FileNotFoundError:
+        raise Problem("no_output", "The job has nothing to show yet.") from None
+    rations.spend(service, caller, sent=len(jpeg))
+    return jpeg
+
+
+def media_type(suffix: str) -> str:
+    format = (formats.FORMATS | FORMATS).get(suffix.removeprefix("."))
+    return format.media_type if format else "application/octet-stream"
 
 
 def default_key(job: Job) -> str | None:
@@ -51,13 +77,15 @@ def result_of(job: Job) -> Result:
 def copy(service: Service, caller: Caller, job: Job, size: int | None, format: str | None) -> tuple[str, int]:
     """The key and length of a copy with this long side, which is made the first time that it is asked for."""
     result = result_of(job)
-    full, format = max(result.width, result.height), format or result.format
+    if job.recipe.get("kind", "picture") != "picture":
+        return _as_made(service, caller, job, result, changed=bool(size) or format not in (None, result.format))
+    full, format = max(result.size), format or result.format
     if size and size > full:
         raise Problem("invalid_output", f"This result's long side is {full}. A larger one is a new job.")
     key = _key(job, format, None if size == full else size)
     length = service.files.size(key)
     if length is None:
-        rations.spend(service, caller, seconds=result.width * result.height * 0.1e-6)
+        rations.spend(service, caller, seconds=result.size.area * 0.1e-6)
         data = encode(shrink(original(service, job), size or full).to_image(), FORMATS[format])
         service.files.put(key, data)
         length = len(data)
@@ -77,6 +105,20 @@ def original(service: Service, job: Job) -> Picture:
 def attempt_folder(job: Job) -> str:
     """A worker that has lost its lease may still be writing, so each attempt has its own."""
     return f"{lifecycle.results_folder(job.id)}/{job.attempt}"
+
+
+def _as_made(service: Service, caller: Caller, job: Job, result: Result, changed: bool) -> tuple[str, int]:
+    if changed:
+        raise Problem("invalid_output", "Only a picture can be had in another size or format.")
+    length = service.files.size(key := _key(job, result.format))
+    if length is None:
+        raise Problem("expired", "This result has been deleted.")
+    rations.spend(service, caller, sent=length)
+    return key, length
+
+
+def _sketch_key(job: Job) -> str:
+    return f"{attempt_folder(job)}/sketch.jpg"
 
 
 def _key(job: Job, format: str, size: int | None = None) -> str:

@@ -1,24 +1,29 @@
 """One attempt at a job, in the API's process or in a worker's."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from threading import Event, Thread
 
 from deepconvart.errors import DeepConvArtError
-from deepconvart.painting import Report
+from deepconvart.images import Pixels
+from deepconvart.methods.base import Report
+from deepconvart.service import styles
 from deepconvart.service.config import DAY
 from deepconvart.service.context import Service
 from deepconvart.service.jobs import lifecycle, outputs
 from deepconvart.service.logs import log
-from deepconvart.service.orders import Order, Recipe
+from deepconvart.service.orders import make_order
+from deepconvart.service.orders.base import Order
 from deepconvart.service.problems import Problem
+from deepconvart.service.recipes import Recipe
 from deepconvart.service.seams.queues import Message
 from deepconvart.service.tables import Job
 
 HEARTBEAT_SECONDS = 0.5
 RETRY_SECONDS = 2
+SKETCH_SECONDS = 2
 
 
 class Interrupted(Exception):
@@ -33,7 +38,14 @@ def run_job(service: Service, job_id: str) -> None:
     result = error = None
     try:
         with _holding(service, claimed) as report:
-            result = outputs.store(service, claimed, _order(service, claimed).paint(report))
+            order = _order(service, claimed)
+            product = order.fulfil(report, _sketcher(service, claimed))
+            stored = outputs.store(service, claimed, product)
+            if order.recipe.kind == "style":
+                report(1)  # which stops a job that was canceled meanwhile
+                name, file = order.recipe.settings["name"], product.files[product.format]
+                styles.keep_learned(service, claimed.account_id, name, file)
+            result = stored
     except DeepConvArtError as fault:
         error = {"code": fault.code, "detail": str(fault)}
     except Interrupted:
@@ -62,8 +74,20 @@ def run_job(service: Service, job_id: str) -> None:
 
 def _order(service: Service, job: Job) -> Order:
     recipe = Recipe.model_validate(job.recipe)
-    count = 1 + sum(style.name is None for style in recipe.styles)
-    return Order(recipe, [service.files.get(f"{lifecycle.inputs_folder(job.id)}/{index}") for index in range(count)])
+    keys = (f"{lifecycle.inputs_folder(job.id)}/{index}" for index in range(recipe.file_count))
+    return make_order(recipe, list(map(service.files.get, keys)))
+
+
+def _sketcher(service: Service, claimed: Job) -> Callable[[Pixels], None]:
+    due = 0.0
+
+    def show(pixels: Pixels) -> None:
+        nonlocal due
+        if time.monotonic() > due:
+            outputs.store_sketch(service, claimed, pixels)
+            due = time.monotonic() + SKETCH_SECONDS
+
+    return show
 
 
 @contextmanager

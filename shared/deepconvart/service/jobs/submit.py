@@ -9,7 +9,7 @@ from deepconvart.service.billing import ledger
 from deepconvart.service.context import Service
 from deepconvart.service.jobs import gpu
 from deepconvart.service.jobs.lifecycle import inputs_folder
-from deepconvart.service.orders import Order
+from deepconvart.service.orders.base import Order
 from deepconvart.service.problems import Problem
 from deepconvart.service.rations import Caller
 from deepconvart.service.seams.database import lock
@@ -40,12 +40,12 @@ def submit(
         if earlier := _earlier(session, job):
             return earlier
     if job.seconds > service.config.job_seconds and not gpu.suits(service, order, job.cost):
-        raise Problem("too_slow", "This job could not finish in a worker's time. Ask for a smaller size.")
+        raise Problem("too_slow", "This job could not finish in a worker's time. Ask for a smaller size, or send less.")
     rations.take_job(service, caller, order.effort.seconds)
 
     # The job gets its own copies: an upload could be replaced after it has been priced.
-    for index, picture in enumerate(order.pictures):
-        service.files.put(f"{inputs_folder(job.id)}/{index}", picture)
+    for index, file in enumerate(order.files):
+        service.files.put(f"{inputs_folder(job.id)}/{index}", file)
     try:
         earlier = _record(service, job)
     except Problem as problem:

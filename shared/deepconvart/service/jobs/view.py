@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from deepconvart.service.context import Service
 from deepconvart.service.jobs import outputs
-from deepconvart.service.orders import Ingredient
+from deepconvart.service.recipes import Ingredient, Kind, Recipe
 from deepconvart.service.tables import Job, Status
 
 LINK_SECONDS = 900
@@ -23,16 +23,19 @@ class JobUrls(BaseModel):
     get: str
     cancel: str
     output: str
+    sketch: str
     publication: str
 
 
 class JobView(BaseModel):
     id: str
+    kind: Kind
     status: Status
     progress: float = Field(description="From 0 to 1.")
     output: str | None = Field(description="A link to the result that needs no key. An account's lasts 15 minutes.")
     width: int | None = None
     height: int | None = None
+    format: str | None = Field(default=None, description="The extension of `output`.")
     error: Failure | None
     cost: int = Field(description="Credits charged, less any refund.")
     method: str
@@ -48,14 +51,14 @@ class JobView(BaseModel):
 def view_job(service: Service, job: Job, site: str) -> JobView:
     token = None if job.account_id else service.signer.sign("job", job.id)
     home, query, key = f"{site}/v1/jobs/{job.id}", f"?token={token}" if token else "", outputs.default_key(job)
-    urls = {"get": home + query} | {to: f"{home}/{to}{query}" for to in ("cancel", "output", "publication")}
+    urls = {"get": home + query} | {to: f"{home}/{to}{query}" for to in ("cancel", "output", "sketch", "publication")}
     # A visitor's downloads go through the API, where they are rationed.
     output = key and (urls["output"] if token else urljoin(site, service.files.download_url(key, LINK_SECONDS)))
     columns = ("id", "status", "progress", "error", "cost", "created_at", "finished_at", "expires_at")
     return JobView.model_validate(
         {
             **{name: getattr(job, name) for name in columns},
-            **job.recipe,
+            **dict(Recipe.model_validate(job.recipe)),
             **(job.result or {}),
             "output": output,
             "token": token,

@@ -52,9 +52,12 @@ class BucketStore:
     def size(self, key: str) -> int | None:
         return next((each["Size"] for each in self._list(key) if each["Key"] == self._prefix + key), None)
 
+    def keys(self, folder: str) -> list[str]:
+        return [each["Key"].removeprefix(self._prefix) for each in self._list(f"{folder}/")]
+
     def delete(self, folder: str) -> None:
-        for each in self._list(f"{folder}/"):
-            client("s3").delete_object(Bucket=self._bucket, Key=each["Key"])
+        for key in self.keys(folder):
+            client("s3").delete_object(**self._at(key))
 
     def download_url(self, key: str, seconds: int) -> str:
         return client("s3").generate_presigned_url("get_object", self._at(key), ExpiresIn=seconds)

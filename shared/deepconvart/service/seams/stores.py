@@ -29,6 +29,9 @@ class Store(Protocol):
     def size(self, key: str) -> int | None:
         """None if there is none."""
 
+    def keys(self, folder: str) -> list[str]:
+        """Those that start with `folder/`."""
+
     def delete(self, folder: str) -> None:
         """Delete every file whose key starts with `folder/`."""
 
@@ -55,6 +58,9 @@ class FolderStore:
         with suppress(FileNotFoundError):
             return (self.root / key).stat().st_size
         return None
+
+    def keys(self, folder: str) -> list[str]:
+        return [path.relative_to(self.root).as_posix() for path in (self.root / folder).rglob("*") if path.is_file()]
 
     def delete(self, folder: str) -> None:
         with suppress(FileNotFoundError):

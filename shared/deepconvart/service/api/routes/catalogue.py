@@ -10,7 +10,10 @@ from deepconvart.methods.base import Tier
 from deepconvart.service.api.callers import TheService
 from deepconvart.service.billing import ledger
 from deepconvart.service.config import ServiceConfig
-from deepconvart.service.orders import style_names
+from deepconvart.service.styles import style_names
+from deepconvart.service.tiers import LEARNING, VIDEO
+from deepconvart.styles.learned import SUFFIX
+from deepconvart.styles.names import kept_styles
 from deepconvart.styles.presets import presets
 
 router = APIRouter(tags=["catalogue"])
@@ -21,6 +24,7 @@ class StyleView(BaseModel):
     title: str
     artist: str | None = None
     year: str | None = None
+    offers: list[str] = Field(description="A method can paint with it if this includes what the method `needs`.")
 
 
 class TierView(BaseModel):
@@ -28,6 +32,7 @@ class TierView(BaseModel):
     when: dict[str, Any] = Field(description="The settings that select this tier. The first that matches applies.")
     credits_per_megapixel: int
     previews: bool
+    video: bool = Field(description="Whether it paints videos, at the price of the catalogue's `video` tier.")
     keyless: bool = Field(description="Whether it can be used here without a key.")
 
 
@@ -35,6 +40,7 @@ class MethodView(BaseModel):
     name: str
     title: str
     summary: str
+    needs: str = Field(description="Of a style: a `description`, a learned `bank`, or the `painting` itself.")
     settings: dict[str, Any] = Field(description="Each setting's JSON Schema.")
     tiers: list[TierView]
 
@@ -55,6 +61,8 @@ class Limits(BaseModel):
 class Catalogue(BaseModel):
     default: str
     methods: list[MethodView]
+    video: TierView = Field(description="Ten frames count as one picture of their size.")
+    learning: TierView = Field(description="A style counts as one megapixel.")
     packs: list[Pack] = Field(description="Empty where credits are not for sale.")
     limits: Limits
 
@@ -66,10 +74,15 @@ async def health() -> dict[str, str]:
 
 @router.get("/styles")
 def styles(service: TheService) -> list[StyleView]:
-    return [
-        StyleView.model_validate(vars(presets()[name]) if name in presets() else {"name": name, "title": name})
-        for name in style_names(service)
-    ]
+    kept = {} if service.config.public else kept_styles()
+
+    def view(name: str) -> StyleView:
+        if name not in kept:
+            return StyleView.model_validate(vars(presets()[name]) | {"offers": ["description", "bank"]})
+        banks = ["bank"] if kept[name].suffix == SUFFIX else []
+        return StyleView(name=name, title=name, offers=["description", "painting", *banks])
+
+    return list(map(view, style_names(service)))
 
 
 @router.get("/methods")
@@ -84,11 +97,14 @@ def methods(service: TheService) -> Catalogue:
                 name=name,
                 title=method.title,
                 summary=method.summary,
+                needs=method.needs,
                 settings=method.settings.model_json_schema()["properties"],
                 tiers=[_view_tier(config, tier) for tier in method.tiers],
             )
             for name, method in METHODS.items()
         ],
+        video=_view_tier(config, VIDEO),
+        learning=_view_tier(config, LEARNING),
         packs=[Pack(credits=credits, cents=cents, currency=config.currency) for credits, cents in packs.items()],
         limits=Limits.model_validate(dict(config) | ({} if config.public else {"visitor_jobs_a_day": None})),
     )
@@ -99,6 +115,7 @@ def _view_tier(config: ServiceConfig, tier: Tier) -> TierView:
         name=tier.name,
         when=dict(tier.when),
         credits_per_megapixel=ledger.rate(config, tier),
-        previews=not tier.extra,
+        previews=not tier.costly,
+        video=tier.video,
         keyless=config.opens(tier) and not config.lacks(tier),
     )

@@ -12,10 +12,9 @@ from fastapi.responses import JSONResponse, RedirectResponse
 from pydantic import BaseModel
 from sqlalchemy import select
 
-from deepconvart.images.encode import format_named
 from deepconvart.service import rations
 from deepconvart.service.api.callers import AccountId, Anyone, OwnJob, Site, TheService
-from deepconvart.service.api.forms import Fields, JobForm, documented, read_order
+from deepconvart.service.api.forms import Fields, JobForm, documented, read_job_order
 from deepconvart.service.api.negotiation import IMAGE_REPLY, LONGEST_WAIT, wait_seconds, wanted_format, wants_image
 from deepconvart.service.context import Service
 from deepconvart.service.jobs import lifecycle, outputs
@@ -23,7 +22,7 @@ from deepconvart.service.jobs.delete import delete_job
 from deepconvart.service.jobs.start import start
 from deepconvart.service.jobs.submit import submit
 from deepconvart.service.jobs.view import JobView, view_job
-from deepconvart.service.orders import QUICK_SECONDS
+from deepconvart.service.orders.base import QUICK_SECONDS
 from deepconvart.service.problems import Problem
 from deepconvart.service.rations import Caller
 from deepconvart.service.tables import Job
@@ -51,12 +50,12 @@ async def create(
     prefer: Prefer = "",
     idempotency_key: Annotated[str | None, Header(max_length=255)] = None,
 ) -> Response:
-    """Paint a photo. With `Accept: image/*` the reply is the picture, or a 303 to it."""
+    """Paint a photo or a video. With `Accept: image/*` the reply is the picture, or a 303 to it."""
     form, as_image = JobForm.model_validate(fields), wants_image(request)
     prefer_async = "respond-async" in prefer.lower() and not as_image
 
     def accept() -> Job:
-        order = read_order(service, caller, form)
+        order = read_job_order(service, caller, form, still=as_image)
         if as_image and not order.quick:
             detail = f"Only a job of under {QUICK_SECONDS} s answers with its picture. Ask for JSON, and poll the job."
             raise Problem("too_slow", detail)
@@ -121,6 +120,12 @@ def delete(service: TheService, job: OwnJob) -> None:
     delete_job(service, job.id)
 
 
+@router.get("/{job_id}/sketch", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}})
+def sketch(service: TheService, caller: Anyone, job: OwnJob) -> Response:
+    """The work so far, for a method that refines its picture."""
+    return Response(outputs.sketch(service, caller, job), media_type="image/jpeg")
+
+
 @router.get("/{job_id}/output", response_class=Response, responses=IMAGE_REPLY)
 async def output(
     request: Request,
@@ -132,7 +137,7 @@ async def output(
     format: Literal["jpg", "jpeg", "png", "webp"] | None = None,
     wait: Annotated[bool, Query(description="If the job is unfinished, wait, and redirect here until it is.")] = False,
 ) -> Response:
-    """The picture, or a 303 to it if it is large."""
+    """The result, or a 303 to it if it is large."""
     if wait and not (job := await _wait(request, service, caller, job, LONGEST_WAIT)).finished:
         return RedirectResponse(f"{site}{request.url.path}?{request.url.query}", 303)
     name = "jpg" if format == "jpeg" else format
@@ -163,4 +168,4 @@ def _send_output(
         return RedirectResponse(urljoin(site, service.files.download_url(key, REDIRECT_SECONDS)), 303)
     path = PurePosixPath(key)
     disposition = {"Content-Disposition": f'inline; filename="{path.name}"'}
-    return Response(service.files.get(key), media_type=format_named(path.suffix).media_type, headers=disposition)
+    return Response(service.files.get(key), media_type=outputs.media_type(path.suffix), headers=disposition)

@@ -8,7 +8,15 @@ from deepconvart.images import Picture
 from deepconvart.images.encode import FORMATS, encode
 from deepconvart.service import previews
 from deepconvart.service.api.callers import Previewer, TheService
-from deepconvart.service.api.forms import Fields, PhotoForm, PreviewForm, documented, read_order, read_source
+from deepconvart.service.api.forms import (
+    Fields,
+    PhotoForm,
+    PreviewForm,
+    RegionsForm,
+    documented,
+    read_picture_order,
+    read_source,
+)
 from deepconvart.service.api.negotiation import IMAGE_REPLY, wanted_format
 
 router = APIRouter(prefix="/previews", tags=["previews"])
@@ -19,7 +27,7 @@ async def preview(request: Request, service: TheService, caller: Previewer, fiel
     """Paint up to 4 megapixels, at up to 1024 pixels."""
     form = PreviewForm.model_validate(fields)
     return await request.app.state.previewing.run(
-        lambda: _reply(request, previews.preview(service, caller, read_order(service, caller, form)))
+        lambda: _reply(request, previews.preview(service, caller, read_picture_order(service, caller, form)))
     )
 
 
@@ -30,16 +38,39 @@ async def swatches(request: Request, service: TheService, caller: Previewer, fie
     jpegs = await request.app.state.previewing.run(
         lambda: previews.swatches(service, caller, read_source(service, caller, form.photo))
     )
-    return {name: f"data:image/jpeg;base64,{b64encode(jpeg).decode()}" for name, jpeg in jpegs.items()}
+    return {name: _data_url(jpeg, "jpeg") for name, jpeg in jpegs.items()}
+
+
+@router.post("/suggestions", openapi_extra=documented(PhotoForm))
+async def suggestions(request: Request, service: TheService, caller: Previewer, fields: Fields) -> list[str]:
+    """The names of three presets that suit the photo, best first."""
+    form = PhotoForm.model_validate(fields)
+    return await request.app.state.previewing.run(
+        lambda: previews.suggestions(read_source(service, caller, form.photo))
+    )
+
+
+@router.post("/regions", openapi_extra=documented(RegionsForm))
+async def regions(request: Request, service: TheService, caller: Previewer, fields: Fields) -> list[str]:
+    """A mask for each region of the photo, largest first, as data URLs."""
+    form = RegionsForm.model_validate(fields)
+    pngs = await request.app.state.previewing.run(
+        lambda: previews.masks(read_source(service, caller, form.photo), form.count)
+    )
+    return [_data_url(png, "png") for png in pngs]
 
 
 @router.post("/photo", openapi_extra=documented(PhotoForm), response_class=Response, responses=IMAGE_REPLY)
 async def proxy(request: Request, service: TheService, caller: Previewer, fields: Fields) -> Response:
-    """A photo of any size and format, unpainted and small enough to preview with."""
+    """A photo of any size and format, or a video's first frame, unpainted and small enough to preview with."""
     form = PhotoForm.model_validate(fields)
     return await request.app.state.previewing.run(
         lambda: _reply(None, previews.proxy(service, caller, read_source(service, caller, form.photo)))
     )
+
+
+def _data_url(image: bytes, format: str) -> str:
+    return f"data:image/{format};base64,{b64encode(image).decode()}"
 
 
 def _reply(request: Request | None, picture: Picture) -> Response:

@@ -1,0 +1,25 @@
+"""`deepconvart regions`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import deepconvart
+from deepconvart.cli.destinations import protect
+
+
+def regions(
+    photo: Path,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="The folder for region-1.png, region-2.png and so on.")
+    ],
+    count: int = 5,
+) -> None:
+    """Divide a photo into regions, and save a mask of each for `paint --mask`, largest first."""
+    masks = {output / f"region-{n}.png": mask for n, mask in enumerate(deepconvart.regions(photo, count), start=1)}
+    for path in masks:
+        protect([photo], path)
+    for path, mask in masks.items():
+        deepconvart.save(mask, path)
+        typer.echo(typer.format_filename(path))

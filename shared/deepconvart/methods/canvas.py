@@ -1,0 +1,98 @@
+"""What the methods share that lay strokes on a canvas of the chosen size, and then enlarge it."""
+
+from itertools import accumulate, pairwise
+from math import sqrt
+from typing import Any
+
+from pydantic import Field
+
+from deepconvart.architecture import Encoder
+from deepconvart.images import Pixels, Size
+from deepconvart.images.resize import resize
+from deepconvart.methods.base import Effort, Settings, Task
+from deepconvart.methods.enlarge import enlarge, steps_between
+from deepconvart.methods.faces import soften_faces
+from deepconvart.runtime import engine_for
+from deepconvart.runtime.weights import Arrays
+from deepconvart.styles.description import describe, mix, without_patterns
+
+PANORAMA = 2  # a picture more elongated than this would be painted too thin to recognise
+EASING = 0.6  # the networks show little below a weight of a third; this spreads the effect over the whole range
+# The share of the photo's own detail that is worked in while the painting is enlarged: up to `size`, and beyond it.
+SEEN_DETAIL, UNSEEN_DETAIL = 0.6, 0.3
+ENLARGING_SECONDS = 0.5  # a megapixel of the result
+
+
+class CanvasSettings(Settings):
+    size: int = Field(
+        default=768,
+        ge=256,
+        le=2048,
+        title="Detail",
+        description="The long side at which the photo is painted. Larger keeps more of its detail.",
+    )
+    stroke: float = Field(
+        default=1, ge=0.5, le=2, title="Brush size", description="The size of the strokes, relative to the picture."
+    )
+    gentle_faces: bool = Field(
+        default=True, title="Gentle on faces", description="Find faces, and paint them less boldly than the rest."
+    )
+
+    @property
+    def eased_weight(self) -> float:
+        return self.style_weight**EASING
+
+    def seen_size(self, photo: Size) -> Size:
+        """The long side is `size`, but a panorama gets the area of a 2:1 picture, if it has that many pixels."""
+        panoramic = min(self.size * sqrt(max(photo) / min(photo) / PANORAMA), max(photo))
+        return photo.with_long_side(max(self.size, panoramic))
+
+    def canvas_size(self, photo: Size) -> Size:
+        return self.seen_size(photo).scaled(1 / self.stroke)
+
+
+def reads(photo: Size, settings: CanvasSettings) -> Size:
+    return settings.seen_size(photo).scaled(2 / min(settings.stroke, 1))  # twice, so that averaging does the rest
+
+
+def effort(photo: Size, output: Size, settings: CanvasSettings, seconds_a_megapixel: float) -> Effort:
+    canvas = settings.canvas_size(photo).area / 1e6
+    return Effort(max(canvas, output.area / 1e6), canvas * seconds_a_megapixel + output.area / 1e6 * ENLARGING_SECONDS)
+
+
+def begin(task: Task[Any]) -> Pixels:
+    """The photo at the canvas's size."""
+    canvas = task.settings.canvas_size(Size.of(task.photo))
+    if steps_between(canvas, task.output) and task.memory is None:
+        engine_for("lite").prepare("paint")
+    return resize(task.photo, canvas)
+
+
+def finish(task: Task[Any], painting: Pixels, photo: Pixels, done: float = 0, lite: Arrays | None = None) -> Pixels:
+    """From the painted canvas, and the photo at its size, to the result.
+
+    `done` is the share of the task's time that the canvas took, if that is more than its share of the pixels. `lite`
+    is the style's `weighted_description` for the lite encoder, if that is at hand.
+    """
+    settings = task.settings
+    if settings.gentle_faces:
+        painting = soften_faces(painting, photo)
+    if task.memory is not None:  # a video enlarges its frames once they are steady
+        return painting
+    sizes = [Size.of(painting), *steps_between(Size.of(painting), task.output)]
+    if len(sizes) == 1:
+        return resize(painting, task.output)
+
+    style = lite or weighted_description(task, photo, "lite")
+    areas, seen = list(accumulate(size.area for size in sizes)), settings.seen_size(Size.of(task.photo))
+    for step, (small, large) in enumerate(pairwise(sizes)):
+        task.report(done + (1 - done) * areas[step] / areas[-1])
+        detail = max(1 - settings.eased_weight, SEEN_DETAIL if max(small) < max(seen) else UNSEEN_DETAIL)
+        painting = enlarge(painting, resize(task.photo, large), style, detail)
+    return painting
+
+
+def weighted_description(task: Task[Any], photo: Pixels, encoder: Encoder) -> Arrays:
+    """A gentler style lies between the painting's description and the photo's own."""
+    full, weight = task.style.description(encoder), task.settings.eased_weight
+    return full if weight == 1 else full | mix([without_patterns(full), describe(photo, encoder)], [weight, 1 - weight])

@@ -1,0 +1,80 @@
+"""Gatys et al. 2016: optimise the pixels against VGG. Starting from DeepConvArt's result, it needs few steps."""
+
+from time import monotonic
+from typing import Literal
+
+from pydantic import Field
+
+from deepconvart import extras
+from deepconvart.images import Pixels, Size
+from deepconvart.methods import canvas, deepconvart
+from deepconvart.methods.base import Effort, Method, Task, Tier
+from deepconvart.methods.canvas import CanvasSettings
+from deepconvart.methods.deepconvart import DeepConvArtSettings
+
+LARGEST_AREA = 1280**2  # of the canvas, for which VGG's gradients take 3 GB
+SECONDS_A_MEGAPIXEL_STEP = 10  # with the coarse steps that go with it
+DONE = 0.95  # the share of the time before the canvas is enlarged
+
+
+class GatysSettings(CanvasSettings):
+    steps: int = Field(
+        default=60,
+        ge=1,
+        le=1000,
+        title="Steps",
+        description="Steps of optimisation at the painted size. As many come first, at half of it.",
+    )
+    time_limit: int | None = Field(
+        default=None,
+        ge=1,
+        le=86400,
+        title="Time limit",
+        description="Seconds after which optimising stops, and the best picture so far is finished.",
+    )
+    backbone: Literal["vgg16", "vgg19"] = Field(
+        default="vgg16", title="Backbone", description="The network that judges the picture."
+    )
+
+    def canvas_size(self, photo: Size) -> Size:
+        """`stroke` scales the painting here, not the canvas."""
+        seen = self.seen_size(photo)
+        return seen.scaled(min(1, (LARGEST_AREA / seen.area) ** 0.5))
+
+
+def paint(task: Task[GatysSettings]) -> Pixels:
+    settings, paintings = task.settings, task.style.paintings()
+    deadline = monotonic() + (settings.time_limit or float("inf"))
+    extras.require("full", "gatys")
+    from deepconvart.methods.gatys.optimise import optimise
+
+    photo = canvas.begin(task)
+    plain = DeepConvArtSettings(**settings.model_dump(include={*CanvasSettings.model_fields}) | {"gentle_faces": False})
+    painting = start = deepconvart.paint(Task(task.picture, task.style, plain, Size.of(photo)), attends=True)
+    for share, painting in optimise(start, photo, paintings, settings):
+        task.show(painting)
+        task.report(DONE * share)
+        if monotonic() > deadline:
+            break
+    return canvas.finish(task, painting, photo, DONE)
+
+
+def _effort(photo: Size, output: Size, settings: GatysSettings) -> Effort:
+    """Steps are charged for, unless the time limit could not hold them."""
+    painted = settings.canvas_size(photo).area / 1e6
+    step = painted * SECONDS_A_MEGAPIXEL_STEP
+    optimising = min(settings.steps * step, settings.time_limit or float("inf")) + 2 * step
+    finishing = canvas.effort(photo, output, settings, seconds_a_megapixel=1)
+    return Effort(finishing.megapixels + optimising, finishing.seconds + optimising)
+
+
+GATYS = Method(
+    title="Gatys",
+    summary="Refines DeepConvArt's result stroke by stroke. The finest quality, in about a minute.",
+    settings=GatysSettings,
+    paint=paint,
+    reads=canvas.reads,
+    effort=_effort,
+    tiers=(Tier("gatys", credits=1, extra="full", gpu=True),),
+    needs="painting",
+)

@@ -1,0 +1,99 @@
+"""Texture transfer by quilting: the photo is rebuilt from pieces of the painting, in ever smaller blocks."""
+
+from math import sqrt
+
+import cv2
+import numpy as np
+from pydantic import Field
+
+from deepconvart.errors import StyleError
+from deepconvart.images import Pixels, Size
+from deepconvart.images.resize import resize
+from deepconvart.methods import canvas
+from deepconvart.methods.base import Effort, Method, Task, Tier
+from deepconvart.methods.canvas import CanvasSettings
+from deepconvart.methods.quilt.quilting import Guide, Quilt
+
+SOURCE_AREA = 256**2  # a larger painting is shrunk to this; each block searches all of it
+SHRINKING, SMALLEST_BLOCK = 2 / 3, 8
+FIRST_ALPHA, LAST_ALPHA = 0.1, 0.2  # the paper ends at 0.9, where little of a photo is left to recognise
+GUIDE_BLUR = 1
+SECONDS_A_BLOCK = 0.003
+DONE = 0.9
+
+
+class QuiltSettings(CanvasSettings):
+    block: int = Field(
+        default=24,
+        ge=SMALLEST_BLOCK,
+        le=128,
+        title="Block size",
+        description="The side of the first pass's blocks, in pixels. It should just exceed the texture's elements.",
+    )
+    passes: int = Field(
+        default=3, ge=1, le=5, title="Passes", description="Each pass has blocks of two thirds the last one's size."
+    )
+
+    @property
+    def blocks(self) -> list[int]:
+        return [max(SMALLEST_BLOCK, round(self.block * SHRINKING**index)) for index in range(self.passes)]
+
+
+def paint(task: Task[QuiltSettings]) -> Pixels:
+    settings, source = task.settings, _source(task.style.paintings(), task.settings.block)
+    photo, random = canvas.begin(task), np.random.default_rng(settings.seed)
+    source_light = _light(source)
+    guides = source_light, _matched(_light(photo), source_light)
+    work = np.cumsum([0, *(block**-2.0 for block in settings.blocks)])
+    painting = None
+    for index, block in enumerate(settings.blocks):
+        alpha = FIRST_ALPHA + (LAST_ALPHA - FIRST_ALPHA) * index / max(settings.passes - 1, 1)
+        quilt = Quilt(source, Size.of(photo), block, guide=Guide(*guides, alpha, painting))
+        for share in quilt.lay(random):
+            task.report(DONE * float(np.interp(share, [0, 1], work[index : index + 2]) / work[-1]))
+        task.show(painting := quilt.pixels)
+    assert painting is not None
+    weight = settings.eased_weight
+    return canvas.finish(task, cv2.addWeighted(painting, weight, photo, 1 - weight, 0), photo, DONE)
+
+
+def check_sample(sample: Pixels, block: int) -> None:
+    if min(sample.shape[:2]) < block:
+        shape = "{}x{}".format(*Size.of(sample))
+        raise StyleError(f"The sample is {shape}, which is smaller than a block of {block}: choose a smaller block")
+
+
+def _source(paintings: list[tuple[Pixels, float]], block: int) -> Pixels:
+    if len(paintings) > 1:
+        raise StyleError("quilt cannot blend styles: give it one, or a mask for each")
+    ((pixels, _),) = paintings
+    check_sample(pixels, block)
+    size = Size.of(pixels)
+    return resize(pixels, size.scaled(min(1, max(sqrt(SOURCE_AREA / size.area), block / min(size)))))
+
+
+def _light(pixels: Pixels) -> Pixels:
+    return cv2.GaussianBlur(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), (0, 0), GUIDE_BLUR)
+
+
+def _matched(light: Pixels, like: Pixels) -> Pixels:
+    """With the other's mean and spread, or a texture of low contrast would lose the picture."""
+    gain = like.std() / max(light.std(), 1)
+    return np.rint((light - light.mean()) * gain + like.mean()).clip(0, 255).astype(np.uint8)
+
+
+def _effort(photo: Size, output: Size, settings: QuiltSettings) -> Effort:
+    seconds = sum(1e6 / (block * 5 / 6) ** 2 for block in settings.blocks) * SECONDS_A_BLOCK
+    return canvas.effort(photo, output, settings, seconds)
+
+
+QUILT = Method(
+    title="Quilt",
+    summary="Rebuilds the photo from small pieces of the painting or texture itself, like a mosaic.",
+    settings=QuiltSettings,
+    paint=paint,
+    reads=canvas.reads,
+    effort=_effort,
+    tiers=(Tier("quilt", credits=10, slow=True),),
+    needs="painting",
+)

@@ -1,0 +1,37 @@
+"""Between pixels and torch's images, and where and how precisely torch works."""
+
+from typing import Any
+
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda", torch.cuda.current_device()) if torch.cuda.is_available() else torch.device("cpu")
+
+
+def half_precision(device: torch.device, wanted: bool = True) -> torch.autocast:
+    """bfloat16 where the processor has it. Emulated, it is slower than float32."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = any(present for name, present in torch.cpu.get_capabilities().items() if name.endswith("bf16"))
+    return torch.autocast(device.type, torch.bfloat16, enabled=native and wanted)
+
+
+def to_image(pixels: Tensor) -> Tensor:
+    """(height, width, 3) bytes as a batch of one."""
+    return pixels[None].permute(0, 3, 1, 2).float() / 255
+
+
+def to_pixels(image: Tensor) -> Tensor:
+    return (image * 255 + 0.5).clamp(0, 255).to(torch.uint8).permute(0, 2, 3, 1)[0]
+
+
+def from_array(pixels: NDArray[Any], device: torch.device | None = None) -> Tensor:
+    return to_image(torch.tensor(pixels, device=device))
+
+
+def to_array(image: Tensor) -> NDArray[Any]:
+    return to_pixels(image.detach()).contiguous().cpu().numpy()

@@ -1,0 +1,69 @@
+"""Styles that are learnt for StyleBank. They belong to an account, or in the studio to its owner."""
+
+from typing import Annotated
+from urllib.parse import urljoin
+
+from fastapi import APIRouter, Header, Request, Response
+from pydantic import BaseModel, Field
+
+from deepconvart.service import styles
+from deepconvart.service.api.callers import AccountId, Anyone, Site, TheService
+from deepconvart.service.api.forms import Fields, LearningForm, documented, read_source
+from deepconvart.service.jobs.start import start
+from deepconvart.service.jobs.submit import submit
+from deepconvart.service.jobs.view import LINK_SECONDS, JobView, view_job
+from deepconvart.service.orders import make_order
+from deepconvart.service.recipes import Recipe
+from deepconvart.styles.names import check_new_name
+
+router = APIRouter(prefix="/account/styles", tags=["account"])
+
+
+class LearnedView(BaseModel):
+    name: str
+    url: str = Field(description="A link to its file, which lasts 15 minutes. The command and Python paint with it.")
+
+
+@router.get("")
+def list_learned(service: TheService, account_id: AccountId, site: Site) -> list[LearnedView]:
+    return [
+        LearnedView(name=name, url=urljoin(site, styles.learned_url(service, account_id, name, LINK_SECONDS)))
+        for name in styles.learned_names(service, account_id)
+    ]
+
+
+@router.put("/{name}", status_code=202, openapi_extra=documented(LearningForm))
+async def learn(
+    request: Request,
+    response: Response,
+    service: TheService,
+    caller: Anyone,
+    site: Site,
+    fields: Fields,
+    name: str,
+    idempotency_key: Annotated[str | None, Header(max_length=255)] = None,
+) -> JobView:
+    """Start a job that learns a painting. When it succeeds, the style has this name, in place of any earlier one."""
+    form, settings = LearningForm.model_validate(fields), {"name": check_new_name(name)}
+
+    def accept() -> JobView:
+        styles.check_room(service, caller.account_id, settings["name"])
+        recipe = Recipe(
+            kind="style",
+            method="stylebank",
+            settings=settings | {"steps": service.config.learning_steps},
+            styles=[],
+            uploads=[form.image] if isinstance(form.image, str) else [],
+        )
+        order = make_order(recipe, [read_source(service, caller, form.image, "image")])
+        job = submit(service, caller, order, site, form.webhook, idempotency_key or None)
+        return view_job(service, start(service, job, order, here=False), site)
+
+    view: JobView = await (request.app.state.paying if caller.account_id else request.app.state.painting).run(accept)
+    response.headers["Location"] = view.urls.get
+    return view
+
+
+@router.delete("/{name}", status_code=204)
+def delete(service: TheService, account_id: AccountId, name: str) -> None:
+    styles.delete_learned(service, account_id, name)

@@ -1,0 +1,33 @@
+"""An order to paint a photo."""
+
+from collections.abc import Callable
+
+from deepconvart.images import Picture, Pixels
+from deepconvart.images.decode import DECODING_SECONDS, read_size
+from deepconvart.images.encode import FORMATS, encode
+from deepconvart.methods.base import Effort, Report, Tier, unwatched
+from deepconvart.painting import output_size, paint_picture, read_photo
+from deepconvart.service.orders.base import PaintingOrder, Product
+
+
+class PictureOrder(PaintingOrder):
+    @property
+    def tier(self) -> Tier:
+        method, settings = self.configured
+        return method.tier(settings)
+
+    def measure(self) -> Effort:
+        (method, settings), photo = self.configured, read_size(self.files[0])
+        megapixels, seconds = method.effort(photo, output_size(photo, settings), settings)
+        times = max(1, len(settings.mask))  # each region is painted whole
+        return Effort(times * megapixels, times * seconds + photo.area * DECODING_SECONDS + self.measure_styles())
+
+    def paint(self, report: Report = unwatched, show: Callable[[Pixels], None] = unwatched) -> Picture:
+        style = self.style()
+        return paint_picture(read_photo(self.files[0], *self.configured), style, *self.configured, report, show)
+
+    def fulfil(self, report: Report, show: Callable[[Pixels], None]) -> Product:
+        """Other copies are made from the lossless one."""
+        painting = self.paint(report, show)
+        image, format = painting.to_image(), "jpg" if painting.alpha is None else "png"
+        return Product(painting.size, format, {each: encode(image, FORMATS[each]) for each in {"png", format}})

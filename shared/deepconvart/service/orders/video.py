@@ -1,0 +1,42 @@
+"""An order to paint a clip. PyAV is imported only when there is one."""
+
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from deepconvart.images import Pixels
+from deepconvart.methods.base import Effort, Report, Tier
+from deepconvart.service.orders.base import PaintingOrder, Product
+from deepconvart.service.problems import Problem
+from deepconvart.service.tiers import VIDEO
+from deepconvart.video.formats import FORMATS
+
+# Of all frames together. A result must fit a Lambda's 512 MB of disk, and a GIF takes most of a byte a pixel.
+MOST_MEGAPIXELS = {"gif": 400, "webp": 1000}
+
+
+class VideoOrder(PaintingOrder):
+    @property
+    def tier(self) -> Tier:
+        return VIDEO
+
+    def measure(self) -> Effort:
+        from deepconvart.video import painting
+
+        painting.check_settings(*self.configured)
+        megapixels, seconds = painting.effort(self.files[0], self.configured[1])  # type: ignore[arg-type]
+        if megapixels * painting.FRAMES_A_PICTURE > MOST_MEGAPIXELS.get(self._format, float("inf")):
+            raise Problem("too_large", f"As a {self._format}, this clip would be too large: ask for mp4.")
+        return Effort(megapixels, seconds + self.measure_styles())
+
+    def fulfil(self, report: Report, show: Callable[[Pixels], None]) -> Product:
+        from deepconvart.video.painting import paint_clip
+
+        with TemporaryDirectory() as folder:
+            path = Path(folder, "video")
+            size = paint_clip(self.files[0], self.style(), *self.configured, path, FORMATS[self._format], report)
+            return Product(size, self._format, {self._format: path.read_bytes()})
+
+    @property
+    def _format(self) -> str:
+        return self.recipe.format or "mp4"

@@ -1,0 +1,62 @@
+"""The styles that a caller can name: the presets, an account's learned styles, and in the studio its owner's."""
+
+from deepconvart.errors import StyleError
+from deepconvart.service.context import Service
+from deepconvart.service.problems import Problem
+from deepconvart.service.recipes import Ingredient
+from deepconvart.styles import names
+from deepconvart.styles.learned import SUFFIX
+from deepconvart.styles.presets import presets
+
+MOST_LEARNED = 200
+
+
+def style_names(service: Service) -> list[str]:
+    """Those that need no key."""
+    return list(dict.fromkeys([*presets(), *([] if service.config.public else names.kept_styles())]))
+
+
+def find(service: Service, account_id: str | None, name: str, weight: float) -> tuple[Ingredient, bytes | None]:
+    """With its file, if it is the account's. A caller's text is only ever a name, never a path."""
+    name = names.normalise(name)
+    if account_id and name not in presets() and name in learned_names(service, account_id):
+        return Ingredient(name=name, weight=weight, learned=True), read_learned(service, account_id, name)
+    if name not in style_names(service):
+        raise StyleError(f"There is no style named '{name}'. GET /v1/styles lists them.")
+    return Ingredient(name=name, weight=weight), None
+
+
+def learned_names(service: Service, account_id: str) -> list[str]:
+    return sorted(key.split("/")[-2] for key in service.files.keys(f"styles/{account_id}") if key.endswith(SUFFIX))
+
+
+def check_room(service: Service, account_id: str | None, name: str) -> None:
+    if account_id and len({*learned_names(service, account_id), name}) > MOST_LEARNED:
+        raise Problem("conflict", f"An account keeps at most {MOST_LEARNED} styles: delete one first.")
+
+
+def keep_learned(service: Service, account_id: str | None, name: str, file: bytes) -> None:
+    """A visitor's is only the job's output."""
+    if account_id:
+        service.files.put(_key(account_id, name), file)
+    elif not service.config.public:
+        names.keep_learned(name, file)
+
+
+def read_learned(service: Service, account_id: str, name: str) -> bytes:
+    try:
+        return service.files.get(_key(account_id, name))
+    except FileNotFoundError:
+        raise Problem("not_found", "The account has no such style.") from None
+
+
+def learned_url(service: Service, account_id: str, name: str, seconds: int) -> str:
+    return service.files.download_url(_key(account_id, name), seconds)
+
+
+def delete_learned(service: Service, account_id: str, name: str) -> None:
+    service.files.delete(_key(account_id, name).rpartition("/")[0])
+
+
+def _key(account_id: str, name: str) -> str:
+    return f"styles/{account_id}/{names.check_name(name)}/learned{SUFFIX}"

@@ -1,0 +1,67 @@
+"""DeepConvArt: half of each batch is painted by either method, at random boldness, in the styles of random crops."""
+
+from functools import partial
+
+import torch
+from numpy.random import Generator
+from torch import Tensor
+
+from deepconvart.networks.deepconvart import DeepConvArt, Style
+from deepconvart.networks.encoders import LiteEncoder
+from deepconvart.networks.statistics import Moments
+from deepconvart.training.crops import Sources, draw_crops
+from deepconvart.training.lessons.painting import Emphasis, PaintingLesson, draw_photos, paired
+from deepconvart.training.loop import Tensors
+from deepconvart.training.losses import rms, texture
+from deepconvart.training.plan import Plan
+
+TIMID, BOLD = 4, 0.1  # the weight of the content at boldness 0 and 1
+
+
+class DeepConvArtLesson(PaintingLesson):
+    network: DeepConvArt
+
+    def __init__(self, network: DeepConvArt, plan: Plan, photos: Sources, paintings: Sources) -> None:
+        super().__init__()
+        self.network, self.draw = network, partial(_draw, plan, photos, paintings)
+
+    def forward(self, batch: Tensors) -> Tensors:
+        paintings, boldness = batch["paintings"], batch["boldness"]
+        truth = self.critic(paintings)
+        maps, probes = self.network.encoder.study(paintings)
+        style = self.network.describe_features(paintings, maps, probes)
+        weights = Emphasis(
+            styled=(torch.arange(len(boldness), device=boldness.device) > 0).float(),
+            patterns=0.75 + 2.25 * batch["attention"],
+            content=TIMID * (BOLD / TIMID) ** boldness,
+            detail=0.5 * (1 - boldness),
+            tone=0.75,
+            flicker=1.5 if isinstance(self.network.encoder, LiteEncoder) else 0,
+        )
+        wanted = texture(paintings, truth).pick(batch["painting_of"])
+        losses = self.score(partial(self._paint, batch, style), batch, wanted, weights)
+        if probes:
+            losses["probes"] = (
+                0.25 * torch.stack([rms(a - b).mean() for a, b in zip(probes, truth[1:], strict=True)]).sum()
+            )
+        return losses
+
+    def examples(self, batch: Tensors) -> list[Tensor]:
+        result = self._paint(batch, self.network.describe(batch["paintings"]), batch["photos"])
+        return [batch["photos"][batch["photo_of"]], batch["paintings"][batch["painting_of"]], result]
+
+    def _paint(self, batch: Tensors, style: Style, photos: Tensor) -> Tensor:
+        levels = [level[batch["photo_of"]] for level in self.network.encode(photos)]
+        moments = [Moments.of(level) for level in levels]
+        return self.network(levels, moments, style.pick(batch["painting_of"]), batch["boldness"], batch["attention"])
+
+
+def _draw(plan: Plan, photos: Sources, paintings: Sources, random: Generator, _: float) -> Tensors:
+    """The first photo is its own style, which teaches the network to reconstruct."""
+    batch, half = draw_photos(photos, paired(plan.batch), plan.crop, random), plan.batch // 2
+    return batch | {
+        "paintings": torch.cat([batch["photos"][:1], draw_crops(paintings, half - 1, plan.crop, random, 0.35)]),
+        "painting_of": torch.arange(half).repeat(2),
+        "boldness": torch.tensor(random.uniform(-0.05, 1.05, 2 * half)).clamp(0, 1).float(),
+        "attention": torch.arange(2.0).repeat_interleave(half),
+    }

@@ -1,0 +1,115 @@
+"""What makes a good painting, as VGG-16 sees it: the painting's texture, on the photo's structure."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from deepconvart.networks.layers import tokens
+from deepconvart.networks.statistics import EPSILON
+from deepconvart.networks.tensors import half_precision
+from deepconvart.runtime.torch_engine import frozen_vgg
+
+PATTERN_SAMPLES, COLOUR_SAMPLES = 896, 2048
+MARGIN = 16  # results are judged through a window that is this much smaller, and shifted at random
+STEADY_MARGIN = 24
+
+
+class Texture(NamedTuple):
+    """Of a batch of pictures."""
+
+    moments: list[Tensor]  # means and deviations, at relu1_1 to relu5_1
+    covariances: list[Tensor]
+    patterns: list[Tensor]  # unit feature vectors of relu3_1 and relu4_1
+    colours: list[Tensor]
+
+    def pick(self, rows: Tensor) -> "Texture":
+        return Texture(*([each[rows.to(each.device)].to(rows.device) for each in field] for field in self))
+
+    @classmethod
+    def join(cls, textures: list["Texture"]) -> "Texture":
+        return cls(*(list(map(torch.cat, zip(*field, strict=True))) for field in zip(*textures, strict=True)))
+
+
+class Structure(NamedTuple):
+    """What must survive painting, each standardised."""
+
+    tone: Tensor  # the layout of light and dark
+    detail: Tensor  # relu3_1
+    content: Tensor  # relu4_1
+
+
+class Critic(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.vgg = frozen_vgg()
+
+    def forward(self, image: Tensor) -> list[Tensor]:
+        with half_precision(image.device):
+            maps, _ = self.vgg.study(image.contiguous(memory_format=torch.channels_last))
+        return [each.float() for each in maps]
+
+
+def texture(image: Tensor, maps: list[Tensor]) -> Texture:
+    moments, covariances = [], []
+    for samples in map(tokens, maps):
+        mean = samples.mean(1)
+        centred = samples - mean[:, None]
+        covariances.append(centred.mT @ centred / samples.shape[1])
+        moments.append(torch.stack([mean, (covariances[-1].diagonal(dim1=1, dim2=2) + EPSILON).sqrt()], 1))
+    patterns = [_spread(F.normalize(tokens(x), dim=2), PATTERN_SAMPLES) for x in (maps[2][..., ::2, ::2], maps[3])]
+    return Texture(moments, covariances, patterns, [_spread(tokens(F.avg_pool2d(image, 2)), COLOUR_SAMPLES)])
+
+
+def structure(image: Tensor, maps: list[Tensor]) -> Structure:
+    light = F.avg_pool2d(3 * image[:, :1] + 6 * image[:, 1:2] + image[:, 2:], 8)
+    return Structure(*(F.instance_norm(each, eps=EPSILON) for each in (light, maps[2], maps[3])))
+
+
+def statistics_loss(got: Texture, wanted: Texture) -> Tensor:
+    """Like each loss here, one figure for each picture."""
+    layers = zip(got.moments, wanted.moments, got.covariances, wanted.covariances, strict=True)
+    return torch.stack([2**0.5 * rms(m - m_) + 2 * rms(c - c_) / (rms(m_[:, 1]) + 0.1) for m, m_, c, c_ in layers]).sum(
+        0
+    )
+
+
+def pattern_loss(got: Texture, wanted: Texture) -> Tensor:
+    """The relaxed earth mover's distance (Kolkin et al. 2019): each pattern needs a near match in the other picture."""
+    likenesses = (a @ b.mT for a, b in zip(got.patterns, wanted.patterns, strict=True))
+    return torch.stack([1 - (each.amax(1).mean(1) + each.amax(2).mean(1)) / 2 for each in likenesses]).sum(0)
+
+
+def palette_loss(got: Texture, wanted: Texture, axes: Tensor) -> Tensor:
+    """The sliced Wasserstein distance between the colours, along `axes` (count, 3)."""
+    first, second = ((F.normalize(axes, dim=1) @ each.colours[0].mT).sort(2).values for each in (got, wanted))
+    return (first - second).abs().mean((1, 2))
+
+
+def structure_losses(got: Structure, wanted: Structure) -> Structure:
+    return Structure(*((a - b).square().mean((1, 2, 3)) for a, b in zip(got, wanted, strict=True)))
+
+
+def flicker_loss(window_of_painting: Tensor, painting_of_window: Tensor) -> Tensor:
+    """Painting a shifted photo should give the shifted painting."""
+    inner = slice(STEADY_MARGIN, -STEADY_MARGIN)
+    return (window_of_painting - painting_of_window)[..., inner, inner].abs().mean((1, 2, 3))
+
+
+def overflow_loss(image: Tensor) -> Tensor:
+    return F.relu((image - 0.5).abs() - 0.5).mean((1, 2, 3))
+
+
+def window(image: Tensor, corner: Tensor) -> Tensor:
+    """Shifting it keeps the critic from seeing the decoder's own grid twice in one place."""
+    (top, left), side = corner.tolist(), image.shape[2] - MARGIN
+    return image[..., top : top + side, left : left + side]
+
+
+def rms(x: Tensor) -> Tensor:
+    return (x.square().flatten(1).mean(1) + 1e-6).sqrt()
+
+
+def _spread(samples: Tensor, count: int) -> Tensor:
+    return samples[:, torch.arange(count, device=samples.device) * samples.shape[1] // count]

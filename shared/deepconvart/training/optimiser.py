@@ -1,0 +1,56 @@
+"""Muon (Jordan et al. 2024) for the wide hidden matrices, where it reaches lower losses, and AdamW for the rest."""
+
+import re
+
+import torch
+from torch import Tensor, nn
+
+HIDDEN = re.compile(r"(stages|context|narrowings|entry|safin)(?!.*\.(scale|shift)\.)")
+NARROWEST = 32
+MUON_RATE = 7  # against AdamW's
+LARGEST_GRADIENT = 2
+
+
+class Optimiser:
+    def __init__(self, module: nn.Module) -> None:
+        self.parameters = {name: each for name, each in module.named_parameters() if each.requires_grad}
+        # Muon takes matrices only, so it is given flat views of the kernels.
+        self.matrices = {
+            name: each.detach().view(len(each), -1)
+            for name, each in self.parameters.items()
+            if each.ndim > 1 and min(each.shape[:2]) >= NARROWEST and HIDDEN.search(name)
+        }
+        others = [each for name, each in self.parameters.items() if name not in self.matrices]
+        self.optimisers: dict[str, torch.optim.Optimizer] = {"adam": torch.optim.AdamW(others, betas=(0.9, 0.99))}
+        if self.matrices:
+            self.optimisers["muon"] = torch.optim.Muon(self.matrices.values())
+
+    def step(self, rate: float) -> bool:
+        """False, with nothing changed, if the gradients are not finite."""
+        if not nn.utils.clip_grad_norm_(self.parameters.values(), LARGEST_GRADIENT).isfinite():
+            return False
+        for name, matrix in self.matrices.items():
+            gradient = self.parameters[name].grad
+            matrix.grad = None if gradient is None else gradient.reshape_as(matrix)
+        for name, optimiser in self.optimisers.items():
+            optimiser.param_groups[0]["lr"] = rate * MUON_RATE if name == "muon" else rate
+            optimiser.step()
+        for parameter in self.parameters.values():
+            parameter.grad = None
+        return True
+
+    def state(self) -> dict[str, Tensor]:
+        return {
+            f"{name}/{index}/{field}": value
+            for name, optimiser in self.optimisers.items()
+            for index, fields in optimiser.state_dict()["state"].items()
+            for field, value in fields.items()
+        }
+
+    def restore(self, state: dict[str, Tensor]) -> None:
+        for name, optimiser in self.optimisers.items():
+            restored = optimiser.state_dict()
+            for key in filter(lambda key: key.startswith(f"{name}/"), state):
+                _, index, field = key.split("/")
+                restored["state"].setdefault(int(index), {})[field] = state[key]
+            optimiser.load_state_dict(restored)

@@ -1,0 +1,117 @@
+"""Training a network on folders of pictures, to a folder that DEEPCONVART_WEIGHTS_DIR can name."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from deepconvart.architecture import VggDepth
+from deepconvart.errors import SettingError, StyleError
+from deepconvart.files import write_atomically
+from deepconvart.images.folders import pictures_in
+from deepconvart.networks.deepconvart import DeepConvArt
+from deepconvart.networks.encoders import VggEncoder
+from deepconvart.networks.stylebank import StyleBank
+from deepconvart.networks.ustyle import UStyle
+from deepconvart.runtime import weights
+from deepconvart.runtime.torch_engine import build, load_into
+from deepconvart.runtime.weights import Trained, Weights
+from deepconvart.styles import learned
+from deepconvart.styles.names import check_name
+from deepconvart.styles.style import Painting
+from deepconvart.training.calibrate import RangeWatcher, set_gains
+from deepconvart.training.crops import Sources, draw_crops
+from deepconvart.training.learn import bank_arrays, start_from_closest
+from deepconvart.training.lessons.deepconvart import DeepConvArtLesson
+from deepconvart.training.lessons.stylebank import StyleBankLesson
+from deepconvart.training.lessons.ustyle import UStyleLesson
+from deepconvart.training.loop import Lesson, Trainer
+from deepconvart.training.plan import Plan
+from deepconvart.training.run import processes, run
+
+MOST_BANKS = 200
+CALIBRATION_STEPS = 16
+
+
+def train(
+    network: Trained,
+    photos: Path,
+    paintings: Path,
+    folder: Path,
+    plan: Plan,
+    depth: VggDepth,
+    fresh: bool,
+    every: int,
+    report: Callable[[float], None],
+) -> Path | None:
+    """Returns the weights' file, in the process that writes it. Unless `fresh`, it goes on from the current weights."""
+    if network != "ustyle" and plan.batch % 2:
+        raise SettingError(f"batch={plan.batch}: each photo serves two results, so it must be even")
+    architecture = "vgg19" if (network, depth) == ("vgg", 19) else network
+    photo_files, painting_files = pictures_in(photos), pictures_in(paintings)
+    styles = _bank_paintings(painting_files) if network == "stylebank" else {}
+    with processes() as writes:
+        module = _starting_network(network, architecture, fresh, plan, [*photo_files, *painting_files])
+        lesson: Lesson
+        if isinstance(module, DeepConvArt):
+            lesson = DeepConvArtLesson(module, plan, photo_files, painting_files)
+        elif isinstance(module, UStyle):
+            lesson = UStyleLesson(module, plan, photo_files, painting_files)
+        else:
+            lesson = StyleBankLesson(module, plan, photo_files, [each.pixels for each in styles.values()])
+            for number in range(0 if fresh else len(styles)):
+                start_from_closest(lesson, number)
+        trainer = Trainer(lesson, plan)
+        run(trainer, folder, every, writes, report)
+    if not writes:
+        return None
+
+    path = folder / weights.FILES[network]
+    write_atomically(path, weights.pack_weights(_finished_weights(trainer, architecture)))
+    if isinstance(lesson, StyleBankLesson):
+        for number, (name, painting) in enumerate(styles.items()):
+            file = learned.pack(painting, bank_arrays(lesson.bank(number)), weights.fingerprint("stylebank", path))
+            write_atomically(folder / "styles" / f"{name}{learned.SUFFIX}", file)
+    return path
+
+
+def _bank_paintings(files: list[Path]) -> dict[str, Painting]:
+    if len(files) > MOST_BANKS:
+        raise StyleError(f"Each painting gets a bank, so there may be at most {MOST_BANKS}, not {len(files)}")
+    named = {check_name(file.stem): file for file in files}
+    if len(named) < len(files):
+        raise StyleError("Each painting's file name becomes its style's name, and two of them are alike")
+    return {name: Painting(file) for name, file in named.items()}
+
+
+def _starting_network(
+    network: Trained, architecture: str, fresh: bool, plan: Plan, pictures: Sources
+) -> DeepConvArt | StyleBank | UStyle:
+    torch.manual_seed(plan.seed)
+    module = build(architecture)
+    if fresh:
+        load_into(module, weights.backbone_of(architecture), whole=False)
+        if isinstance(module.encoder, VggEncoder):
+            random = np.random.default_rng(plan.seed)
+            set_gains(module.encoder, (draw_crops(pictures, plan.batch, plan.crop, random) for _ in _few(plan)))
+        return module
+    current = weights.load_weights(network)
+    if current.architecture != architecture:
+        raise SettingError("The current weights are for another depth of VGG: pass --fresh")
+    return load_into(module, current.parameters)
+
+
+@torch.no_grad()
+def _finished_weights(trainer: Trainer, architecture: str) -> Weights:
+    lesson, random = trainer.lesson.eval(), np.random.default_rng(trainer.plan.seed)
+    with RangeWatcher(lesson.network) as watcher:
+        for _ in () if architecture == "ustyle" else _few(trainer.plan):  # UStyle runs on torch alone
+            lesson.examples(trainer.on_device(lesson.draw(random, 1)))
+    pretrained, state = weights.backbone_of(architecture), lesson.network.state_dict()
+    own = {name: x.cpu().numpy() for name, x in state.items() if name not in pretrained and x.is_floating_point()}
+    return Weights(architecture, own, watcher.ranges())
+
+
+def _few(plan: Plan) -> range:
+    return range(min(plan.steps, CALIBRATION_STEPS))

@@ -1,0 +1,119 @@
+"""A clip from start to finish. Decoding, painting and encoding overlap, a few frames apart, so memory is constant."""
+
+from collections import deque
+from collections.abc import Generator, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from deepconvart.errors import OutputError, SettingError
+from deepconvart.files import replacing
+from deepconvart.images import Pixels, Size
+from deepconvart.images.movies import MAX_FRAME_PIXELS, Frame, Item
+from deepconvart.methods import DEFAULT_METHOD, METHODS, configure
+from deepconvart.methods.base import Effort, Method, Report, Settings, unwatched
+from deepconvart.methods.canvas import CanvasSettings
+from deepconvart.painting import output_size
+from deepconvart.styles.load import StyleSource, load_style
+from deepconvart.styles.style import Style
+from deepconvart.video.formats import VideoFormat, format_named
+from deepconvart.video.frames import FramePainter
+from deepconvart.video.reading import VideoSource, open_clip
+from deepconvart.video.writing import Writer, open_writer
+
+QUEUED = 8  # frames and packets of sound
+# On two slow cores, for a megapixel of the source, of the canvas and of the result.
+DECODING_SECONDS, PAINTING_SECONDS, ENCODING_SECONDS, FRAME_SECONDS = 0.03, 0.4, 0.08, 0.02
+FRAMES_A_PICTURE = 10  # that cost as much as one picture of their size
+
+
+def paint_video(
+    clip: VideoSource,
+    style: StyleSource,
+    output: str | PathLike[str],
+    *,
+    method: str = DEFAULT_METHOD,
+    progress: Report = unwatched,
+    **settings: Any,
+) -> None:
+    """Repaint an MP4, MOV, WebM, GIF or WebP, given as a path or bytes, into the file `output`.
+
+    `progress` may raise to stop it. The file is whole or, on any failure, as it was.
+    """
+    path = Path(output).expanduser()
+    if not isinstance(clip, bytes) and path.exists() and path.resolve() == Path(clip).expanduser().resolve():
+        raise OutputError(f"{path} is an input, and is never overwritten: choose another name")
+    paint_clip(clip, load_style(style), *configure(method, settings), path, format_named(path.suffix), progress)
+
+
+def paint_clip(
+    source: VideoSource,
+    style: Style,
+    method: Method[Any],
+    settings: Any,
+    path: Path,
+    format: VideoFormat,
+    report: Report,
+) -> Size:
+    check_settings(method, settings)
+    with open_clip(source) as clip, replacing(path) as file:
+        size = frame_size(clip.size, settings)
+        painter = FramePainter(style, method, settings, size)
+        with (
+            open_writer(file, format, clip, size) as writer,
+            ThreadPoolExecutor(1) as encoder,
+            closing(_read_ahead(clip.items)) as items,
+        ):
+            writing: deque[Future[None]] = deque()
+            done = 0
+            for item in items:
+                painting = painter.paint(item.pixels) if isinstance(item, Frame) else None
+                writing.append(encoder.submit(_write, writer, painter, item, painting))
+                if len(writing) > QUEUED:
+                    writing.popleft().result()
+                done += painting is not None
+                report(done / (clip.frames + 1))
+            for each in writing:
+                each.result()
+    report(1)
+    return size
+
+
+def check_settings(method: Method[Any], settings: Settings) -> None:
+    if not method.tier(settings).video:
+        able = [name for name, each in METHODS.items() if any(tier.video for tier in each.tiers)]
+        raise SettingError(f"A video is painted by {', '.join(able)}, with the lite encoder")
+    if settings.mask:
+        raise SettingError("A video has no setting 'mask'")
+
+
+def frame_size(shown: Size, settings: Settings) -> Size:
+    """With even sides, which players need."""
+    size = output_size(shown, settings)
+    if size.area > MAX_FRAME_PIXELS:
+        raise SettingError(f"output_size={settings.output_size} is over a video's limit of 8K")
+    return Size(*(max(2, side - side % 2) for side in size))
+
+
+def effort(file: bytes, settings: CanvasSettings) -> Effort:
+    with open_clip(file) as clip:
+        sizes = clip.size, settings.canvas_size(clip.size), frame_size(clip.size, settings)
+    source, canvas, result = (size.area / 1e6 for size in sizes)
+    seconds = FRAME_SECONDS + source * DECODING_SECONDS + canvas * PAINTING_SECONDS + result * ENCODING_SECONDS
+    return Effort(clip.frames * max(canvas, result) / FRAMES_A_PICTURE, clip.frames * seconds)
+
+
+def _write(writer: Writer, painter: FramePainter, item: Item, painting: Pixels | None) -> None:
+    if isinstance(item, Frame) and painting is not None:
+        item = item._replace(pixels=painter.finish(painting, item.pixels))
+    writer.write(item)
+
+
+def _read_ahead(items: Iterator[Item]) -> Generator[Item]:
+    with ThreadPoolExecutor(1) as decoder:
+        coming = deque(decoder.submit(next, items, None) for _ in range(QUEUED))
+        while (item := coming.popleft().result()) is not None:
+            coming.append(decoder.submit(next, items, None))
+            yield item

@@ -1,0 +1,79 @@
+"""Carrying each painted frame along the motion into the next, where the motion can be trusted."""
+
+import cv2
+import numpy as np
+
+from deepconvart.images import Pixels, Size
+from deepconvart.images.filters import Field, overlay
+from deepconvart.images.resize import resize
+
+FLOW_AREA = 384 * 216
+SMALLEST_SIDE = 32
+# The share of the previous painting that is kept where nothing moves, and where things do. Moving a painting blurs
+# it a little, so there it is renewed sooner.
+KEPT_STILL, KEPT_MOVING = 0.97, 0.65
+EXPLAINED_LEVELS = 1  # a motion that brings two frames no closer than this is the estimate's own noise
+# Strokes bend around a passing thing. Unless they are renewed this far from it, and for a while, they stay as a trail.
+SURROUNDINGS, SETTLING = 21, 0.85
+NOISE_LEVELS, DISTRUSTED_LEVELS = 4, 14  # of the difference between a frame and the one before it, once aligned
+CUT_SHARE = 0.6  # of a frame that is distrusted after a cut
+
+
+class Steadier:
+    """For each frame: `follow` the photo, then paint it, then `steady` the painting."""
+
+    def __init__(self) -> None:
+        self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+        self._flow.setFinestScale(1)
+        self._small: Pixels | None = None
+        self._painting: Pixels | None = None
+        self._unrest: Field = np.zeros(1, np.float32)
+
+    def follow(self, photo: Pixels) -> bool:
+        """False at the start and at a cut, where nothing is carried over."""
+        size = Size.of(photo).scaled((FLOW_AREA / Size.of(photo).area) ** 0.5)
+        size = Size(*(max(side, SMALLEST_SIDE) for side in size))
+        small = resize(cv2.resize(photo, size.scaled(2)), size)
+        before, self._small = self._small, small
+        if before is None:
+            self._shown = small  # the photo, carried along as its painting is
+            return False
+        flow = self._flow.calc(*(cv2.cvtColor(each, cv2.COLOR_RGB2GRAY) for each in (small, before)), None)  # type: ignore[call-overload]
+        resting, following = _mismatch(small, before), _mismatch(small, warp(before, flow))
+        explained = cv2.dilate(cv2.blur(resting - following, (5, 5)), np.ones((SURROUNDINGS,) * 2))
+        moving = np.clip(explained / EXPLAINED_LEVELS - 1, 0, 1)
+        self._motion = flow * moving[..., None]
+        trust = _trust(np.where(moving > 0.5, following, resting))
+        carried = warp(self._shown, self._motion)
+        drifted = 1 - _trust(_mismatch(small, carried))  # a slow fade is too faint to notice between two frames
+        disturbed = cv2.dilate(np.maximum(moving, drifted), np.ones((SURROUNDINGS,) * 2))
+        self._unrest = np.maximum(cv2.blur(disturbed, (9, 9)), SETTLING * self._unrest)
+        self._kept = trust * (KEPT_STILL + (KEPT_MOVING - KEPT_STILL) * self._unrest)
+        self._shown = overlay(small, carried, self._kept)
+        if 1 - trust.mean() > CUT_SHARE:
+            self._painting = None
+        return self._painting is not None
+
+    def steady(self, painting: Pixels) -> Pixels:
+        if self._painting is not None:
+            painting = overlay(painting, warp(self._painting, self._motion), self._kept)
+        self._painting = painting
+        return painting
+
+
+def warp(pixels: Pixels, flow: Pixels) -> Pixels:
+    """`flow` says where each pixel comes from. It may be of a smaller size."""
+    size = Size.of(pixels)
+    scaled = cv2.resize(flow * np.divide(size, Size.of(flow), dtype=np.float32), size)
+    return cv2.remap(pixels, scaled, None, cv2.INTER_CUBIC | cv2.WARP_RELATIVE_MAP, None, cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+
+
+def _mismatch(frame: Pixels, other: Pixels) -> Pixels:
+    red, green, blue = cv2.split(cv2.absdiff(frame, other))
+    return cv2.blur(cv2.max(cv2.max(red, green), blue).astype(np.float32), (3, 3))
+
+
+def _trust(mismatch: Pixels) -> Field:
+    """What has just been uncovered cannot be aligned."""
+    spread = cv2.blur(cv2.dilate(mismatch, np.ones((3, 3))), (3, 3))
+    return np.clip((DISTRUSTED_LEVELS - spread) / (DISTRUSTED_LEVELS - NOISE_LEVELS), 0, 1)

@@ -1,0 +1,66 @@
+from itertools import count
+
+import numpy as np
+import pytest
+import torch
+
+import deepconvart
+from deepconvart.methods.gatys import objective
+from deepconvart.runtime.torch_engine import frozen_vgg
+from tests.pictures import as_tensor, difference
+
+
+def paint(photo, style, **settings):
+    return deepconvart.paint(photo.crop((0, 50, 600, 350)), style, size=256, output_size=256, **settings)
+
+
+def test_it_lowers_the_loss_of_the_result_that_it_starts_from(photo, painting):
+    seen, shares = [], []
+    result = paint(photo, painting, method="gatys", steps=10, watch=seen.append, progress=shares.append)
+    start, plain = paint(photo, painting), paint(photo, painting, style_weight=0)
+    loss = objective.Objective(frozen_vgg(), np.asarray(plain), [(np.asarray(painting), 1)])
+    assert loss(as_tensor(result)) < 0.6 * loss(as_tensor(start)) < loss(as_tensor(plain))
+    assert len(seen) == 20
+    assert difference(seen[0], start) == 0
+    assert difference(seen[-1], result) == 0
+    assert shares == sorted(shares)
+
+
+def test_blends_and_kept_colours(photo, painting):
+    one = paint(photo, painting, method="gatys", steps=2)
+    assert difference(paint(photo, [painting, photo.convert("L")], method="gatys", steps=2), one) > 5
+    kept, plain = (paint(photo, painting, method="gatys", steps=2, preserve_color=True, style_weight=w) for w in (1, 0))
+    assert difference(*(np.asarray(each.convert("YCbCr"))[..., 1:] for each in (kept, plain))) < 2
+
+
+def test_the_time_limit_returns_the_best_so_far(photo, painting, monkeypatch):
+    monkeypatch.setattr("deepconvart.methods.gatys.monotonic", count().__next__)
+    seen = []
+    result = paint(photo, painting, method="gatys", steps=1000, time_limit=4, watch=seen.append)
+    assert len(seen) == 5
+    assert difference(result, seen[-1]) == 0
+
+
+def test_it_stops_when_progress_raises(photo, painting):
+    def cancel(_):
+        raise TimeoutError
+
+    with pytest.raises(TimeoutError):
+        paint(photo, painting, method="gatys", steps=1000, progress=cancel)
+
+
+@pytest.mark.parametrize("size", [(1, 1), (300, 2)])
+def test_a_photo_of_any_shape(photo, painting, size):
+    assert deepconvart.paint(photo.resize(size), painting, method="gatys", size=256, steps=1).size == size
+
+
+def test_vgg19_by_name(photo, painting, random_vgg19):
+    results = [paint(photo, painting, method="gatys", steps=3, backbone=name) for name in ("vgg16", "vgg19")]
+    assert 0 < difference(*results) < 30
+
+
+def test_the_gram_matrix_has_the_right_gradient():
+    features = torch.rand(1, 5, 3, 4, requires_grad=True)
+    samples, weights = features.flatten(2)[0], torch.rand(5, 5)
+    grams = objective._gram(features), samples @ samples.T / 12
+    torch.testing.assert_close(*(torch.autograd.grad((gram * weights).sum(), features)[0] for gram in grams))

@@ -1,0 +1,79 @@
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import deepconvart
+from deepconvart.images import Size
+from deepconvart.methods import configure
+from deepconvart.video import painting as pipeline
+from deepconvart.video.frames import FramePainter
+from tests import pictures
+from tests.clips import movie, panning
+from tests.pictures import difference
+
+
+def painted(frames, method="deepconvart2"):
+    painter = FramePainter(deepconvart.load_style("starry-night"), *configure(method, {"size": 256}), Size(256, 160))
+    return [painter.finish(painter.paint(frame), frame) for frame in frames]
+
+
+def noisy(frames):
+    random = np.random.default_rng(0)
+    return [(frame + random.normal(0, 2, frame.shape)).clip(0, 255).astype(np.uint8) for frame in frames]
+
+
+@pytest.mark.parametrize("method", ["deepconvart1", "deepconvart2", "stylebank"])
+def test_a_pan_flickers_half_as_much_as_frames_painted_alone(method):
+    def flicker(frames):
+        return np.mean([((a[:, 3:] / 1.0 - b[:, :-3]) ** 2)[:, 20:-20].mean() for a, b in pairwise(frames)])
+
+    frames = noisy(panning(10, (256, 160), speed=3))
+    alone = [np.asarray(deepconvart.paint(Image.fromarray(x), "starry-night", method=method, size=256)) for x in frames]
+    assert flicker(painted(frames, method)) < 0.5 * flicker(alone)
+
+
+def test_a_still_scene_gives_a_still_painting():
+    still = panning(8, (256, 160), speed=0)
+    assert max(difference(*pair) for pair in pairwise(painted(still))) == 0
+    assert max(difference(*pair) for pair in pairwise(painted(noisy(still)))) < 0.5
+
+
+def test_nothing_is_carried_across_a_cut():
+    after = np.asarray(pictures.painting().resize((256, 160)))
+    assert difference(painted([*panning(3, (256, 160)), after])[-1], painted([after])[0]) == 0
+
+
+def test_a_moving_thing_leaves_no_trail():
+    frames = panning(10, (256, 160), speed=0)
+    for index, frame in enumerate(frames):
+        frame[60:100, 20 * index : 20 * index + 30] = 255
+    path, alone = np.s_[60:100, 40:150], painted(frames[-1:])[0]
+    lighter = painted(frames)[-1][path].mean() - alone[path].mean()
+    assert abs(lighter) < 4
+    assert difference(painted(frames)[-1][path], alone[path]) < 10
+
+
+def test_a_slow_fade_is_followed():
+    frames = panning(45, (256, 160), speed=0)
+    for index, frame in enumerate(frames):
+        frame[:, 128:] = 40 + 3 * index
+    first, *_, last = painted(frames)
+    right = [each[:, 150:].mean() for each in (first, last, painted(frames[-1:])[0])]
+    assert abs(right[1] - right[2]) < 0.25 * abs(right[0] - right[2])
+
+
+def test_decoding_keeps_only_a_few_frames_ahead_of_writing(tmp_path, monkeypatch):
+    ahead, read, write = [0], pipeline._read_ahead, pipeline._write
+
+    def counted(items):
+        for item in items:
+            ahead.append(ahead[-1] + 1)
+            yield item
+
+    monkeypatch.setattr(pipeline, "_read_ahead", lambda items: read(counted(items)))
+    monkeypatch.setattr(pipeline, "_write", lambda *rest: (write(*rest), ahead.append(ahead[-1] - 1)))
+    deepconvart.paint_video(movie(panning(100, (64, 48))), "udnie", tmp_path / "out.mp4", size=256)
+    assert len(ahead) == 201
+    assert max(ahead) <= 2 * pipeline.QUEUED + 3

@@ -8,7 +8,8 @@ COPY functions/requirements/$FLAVOUR.txt requirements.txt
 RUN python -m pip install --quiet --no-cache-dir --no-deps --requirement requirements.txt
 
 COPY shared/deepconvart deepconvart
-COPY frontend/pictures/*.jpg deepconvart_site/pictures/
+# A style is learnt on the site's sample photos.
+COPY frontend/pictures deepconvart_site/pictures
 COPY functions functions
 # Lambda's user can write only to /tmp, so backbones and bytecode are baked in, readable by all.
 RUN [ "$FLAVOUR" = light ] || python -c "from deepconvart.runtime.weights import load_weights; load_weights('vgg'); load_weights('ustyle')"

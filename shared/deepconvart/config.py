@@ -1,5 +1,7 @@
 """How this installation is set up, read from DEEPCONVART_* environment variables."""
 
+import os
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -44,3 +46,13 @@ class Config(BaseSettings):
             raise SettingError("; ".join(faults)) from None
         except SettingsError as error:
             raise SettingError(f"The environment is not valid JSON: {error}") from None
+
+
+def current_config() -> Config:
+    """Painting asks several times, and reading takes half a millisecond, so that is done only after a change."""
+    return _config_for(tuple((name, os.environ[name]) for name in os.environ if name.upper().startswith("DEEPCONVART")))
+
+
+@lru_cache(maxsize=1)
+def _config_for(_variables: object) -> Config:
+    return Config.read()

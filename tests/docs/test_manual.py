@@ -5,7 +5,6 @@ import os
 import re
 import shlex
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -15,6 +14,8 @@ from deepconvart.config import Config
 from deepconvart.methods import DEFAULT_METHOD, METHODS
 from deepconvart.service.config import ServiceConfig
 from deepconvart.service.problems import STATUSES
+from tests.clips import movie
+from tests.pictures import BLUE_WATER, GREEN_WATER, half_mask, underwater
 from tests.servers import deepconvart, served
 
 ROOT = Path(__file__).parents[2]
@@ -77,9 +78,10 @@ def test_the_api_guides_examples_run(photo, painting, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     photo.save("me.jpg")
     painting.save("art.jpg")
-    with served() as client:
+    Path("clip.mov").write_bytes(movie())
+    with served(learning_steps=1) as client:
         monkeypatch.setenv("URL", str(client.base_url))
-        monkeypatch.setenv("KEY", deepconvart("keys", "create", "--credits", 100)[-1])
+        monkeypatch.setenv("KEY", deepconvart("keys", "create", "--credits", 500)[-1])
         for script in examples("docs/api.md", "sh"):
             subprocess.run(["bash", "-ec", script], check=True)
         for program in examples("docs/api.md", "python"):
@@ -93,17 +95,34 @@ def test_the_api_guides_examples_run(photo, painting, tmp_path, monkeypatch):
     }
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/painting.md"])
-def test_the_painting_examples_run(page, photo, painting, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path("holiday").mkdir()
+# Added to the manual's slow commands.
+HASTE = {
+    "learn": "--steps 1",
+    "train": "--steps 1 --batch 4 --crop 96",
+    "evaluate": "--batches 1 --pairs 1",
+    "gatys": "--steps 1 --size 256",
+    "quilt": "--size 256",
+}
+
+
+@pytest.mark.parametrize("page", ["README", "docs/painting", "docs/methods", "docs/video", "docs/training"])
+def test_the_examples_run(page, run, folders, photo, painting):
+    for folder in ("holiday", "sea"):
+        Path(folder).mkdir()
     for name in ("me.jpg", "phone-photo.heic", "holiday/beach.jpg"):
         photo.save(name)
     for name in ("art.jpg", "any-painting.jpg"):
         painting.save(name)
-    for command in re.findall(r"^deepconvart .*", "".join(examples(page, "sh")), re.MULTILINE):
-        subprocess.run([sys.executable, "-m", *shlex.split(command, comments=True)], check=True)
-    Path("out.jpg").unlink()
-    for program in examples(page, "python"):
+    for name in ("clip.mov", "holiday/waves.mp4"):
+        Path(name).write_bytes(movie())
+    for name, water in {"green-water.jpg": GREEN_WATER, "sea/a.jpg": GREEN_WATER, "sea/b.jpg": BLUE_WATER}.items():
+        underwater(water).save(name)
+    half_mask().save("depth.png")
+
+    commands = re.findall(r"^deepconvart (.*)", "".join(examples(f"{page}.md", "sh")), re.MULTILINE)
+    assert commands
+    for words in (shlex.split(command, comments=True) for command in commands):
+        outcome = run(*words, *" ".join(HASTE.get(word, "") for word in words).split())
+        assert (outcome.status, outcome.errors) == (0, []), words
+    for program in examples(f"{page}.md", "python"):
         exec(program, {})
-    assert Path("out.jpg").exists()

@@ -84,7 +84,7 @@ def test_the_light_image_answers_lambda_as_a_user_who_can_write_only_to_tmp(temp
 
 
 def test_the_build_context_holds_only_what_the_images_need(context):
-    assert {path.name for path in context.iterdir()} == {".dockerignore", "functions", "shared"}
+    assert {path.name for path in context.iterdir()} == {".dockerignore", "frontend", "functions", "shared"}
     assert not list(context.rglob("*.pyc"))
 
 

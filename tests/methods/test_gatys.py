@@ -20,7 +20,7 @@ def test_it_lowers_the_loss_of_the_result_that_it_starts_from(photo, painting):
     start, plain = paint(photo, painting), paint(photo, painting, style_weight=0)
     loss = objective.Objective(frozen_vgg(), np.asarray(plain), [(np.asarray(painting), 1)])
     assert loss(as_tensor(result)) < 0.6 * loss(as_tensor(start)) < loss(as_tensor(plain))
-    assert len(seen) == 20
+    assert len(seen) == 15
     assert difference(seen[0], start) == 0
     assert difference(seen[-1], result) == 0
     assert shares == sorted(shares)

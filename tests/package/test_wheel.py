@@ -9,6 +9,7 @@ from zipfile import ZipFile
 import pytest
 from PIL import Image
 
+from tests.clips import movie
 from tests.pictures import difference
 from tests.servers import served
 from tests.service.deployments import Customer
@@ -24,6 +25,10 @@ def refuse_network(event, _):
 sys.addaudithook(refuse_network)
 import deepconvart
 deepconvart.paint("phone.heic", "art.jpg")
+style, mask = deepconvart.suggest("phone.heic")[0], deepconvart.regions("phone.heic")[0]
+deepconvart.paint("phone.heic", style, method="stylebank", mask=mask)
+deepconvart.paint("phone.heic", "art.jpg", method="quilt", size=256)
+deepconvart.paint_video("clip.mp4", "udnie", "out.mp4")
 assert not any("telemetry" in name for name in sys.modules)
 """
 
@@ -48,6 +53,7 @@ def _pictures(photo, painting, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     photo.save("phone.heic")
     painting.save("art.jpg")
+    Path("clip.mp4").write_bytes(movie())
 
 
 def test_the_wheel_is_small_and_claims_one_name(wheel):
@@ -72,7 +78,15 @@ def test_it_needs_no_torch_and_no_network_and_loads_no_telemetry(programs):
     assert subprocess.run([programs / "python", "-c", OFFLINE]).returncode == 0
 
 
-@pytest.mark.parametrize("arguments", ["paint phone.heic -s udnie -o out.jpg --encoder vgg", "bench"])
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "paint phone.heic -s udnie -o out.jpg --encoder vgg",
+        "paint phone.heic -s art.jpg -o out.jpg --method gatys",
+        "styles learn mine art.jpg",
+        "bench",
+    ],
+)
 def test_what_is_not_installed_names_its_extra(programs, arguments):
     result = subprocess.run([programs / "deepconvart", *arguments.split()], capture_output=True, text=True)
     (line,) = result.stderr.splitlines()

@@ -55,13 +55,13 @@ def test_a_moving_thing_leaves_no_trail():
     assert difference(painted(frames)[-1][path], alone[path]) < 10
 
 
-def test_a_slow_fade_is_followed():
-    frames = panning(45, (256, 160), speed=0)
+def test_a_slow_fade_is_followed_to_its_end():
+    frames = panning(110, (256, 160), speed=0)
     for index, frame in enumerate(frames):
-        frame[:, 128:] = 40 + 3 * index
+        frame[:, 128:] = 40 + 3 * min(index, 40)
     first, *_, last = painted(frames)
     right = [each[:, 150:].mean() for each in (first, last, painted(frames[-1:])[0])]
-    assert abs(right[1] - right[2]) < 0.25 * abs(right[0] - right[2])
+    assert abs(right[1] - right[2]) < 0.15 * abs(right[0] - right[2])
 
 
 def test_decoding_keeps_only_a_few_frames_ahead_of_writing(tmp_path, monkeypatch):

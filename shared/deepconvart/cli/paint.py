@@ -9,7 +9,7 @@ import deepconvart
 from deepconvart.cli.destinations import Destination, plan, protect
 from deepconvart.cli.options import with_settings
 from deepconvart.cli.terminal import FAULTS, complain, progress_bar
-from deepconvart.errors import StyleError, UnavailableError
+from deepconvart.errors import SettingError, StyleError, UnavailableError
 from deepconvart.methods import DEFAULT_METHOD, METHODS, configure
 from deepconvart.styles.load import split_weight
 
@@ -37,6 +37,8 @@ def paint(
     others += [path for value in settings.values() if isinstance(value, list) for path in value]
     destinations = plan(photos, others, output, format)
     if watch:
+        if any(each.is_video for each in destinations):
+            raise SettingError("A video has no setting 'watch'")
         protect([*(each.photo for each in destinations), *others], watch)
     loaded = deepconvart.load_style(style)
     failed = False

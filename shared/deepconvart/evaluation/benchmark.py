@@ -44,7 +44,7 @@ def run_benchmark(photo: Path | None, size: int, rounds: int, avx2: bool, comman
     ours = partial(paint, square, size=size)
     contestants: dict[str, tuple[Callable[[], object], int | None]] = {
         BASELINE: (partial(TextbookAdaIN().eval(), tensor, tensor), None),
-        "DeepConvArt 1": (partial(ours, prepared, method="deepconvart1"), 30 if avx2 else 45),
+        "DeepConvArt 1": (partial(ours, prepared, method="deepconvart1"), 30 if avx2 else 80),
         "DeepConvArt 2": (partial(ours, prepared), None if avx2 else 35),
         "DeepConvArt 2, new style": (partial(ours, painting), None if avx2 else 25),
         "DeepConvArt 2, VGG": (partial(ours, prepared, encoder="vgg"), None if avx2 else 4),

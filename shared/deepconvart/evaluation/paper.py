@@ -100,5 +100,5 @@ def _plot(by_batch: dict[str, Pixels]) -> Figure:
     axes = figure.add_subplot(xlabel="Batch", ylabel="Content loss + style loss")
     for name, losses in by_batch.items():
         axes.plot(range(1, len(losses) + 1), losses, "o:" if UNWHITENED in name else "o-", label=name)
-    axes.legend()
+    figure.legend(loc="outside upper center", ncols=2)
     return figure

@@ -11,13 +11,13 @@ def best_device() -> torch.device:
     return torch.device("cuda", torch.cuda.current_device()) if torch.cuda.is_available() else torch.device("cpu")
 
 
-def half_precision(device: torch.device, wanted: bool = True) -> torch.autocast:
+def half_precision(device: torch.device) -> torch.autocast:
     """bfloat16 where the processor has it. Emulated, it is slower than float32."""
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
         native = any(present for name, present in torch.cpu.get_capabilities().items() if name.endswith("bf16"))
-    return torch.autocast(device.type, torch.bfloat16, enabled=native and wanted)
+    return torch.autocast(device.type, torch.bfloat16, enabled=native)
 
 
 def to_image(pixels: Tensor) -> Tensor:

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from deepconvart import extras
 from deepconvart.architecture import Network
-from deepconvart.config import Config
+from deepconvart.config import current_config
 from deepconvart.runtime.weights import FILES, SHIPPED, Arrays, load_weights, weights_path
 
 
@@ -30,7 +30,7 @@ def shipped_engine(network: Network) -> Engine:
 
 
 def engine_name() -> str:
-    name = Config.read().engine
+    name = current_config().engine
     return _fastest_engine() if name == "auto" else name
 
 

@@ -13,7 +13,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from deepconvart import extras
-from deepconvart.config import Config
+from deepconvart.config import current_config
 from deepconvart.errors import UnavailableError
 from deepconvart.files import write_atomically
 
@@ -37,7 +37,7 @@ RESNET50 = Backbone("timm/resnet50.a1_in1k", "767268603ca0cb0bfe326fa87277f19c41
 
 def load_backbone(backbone: Backbone) -> dict[str, NDArray[Any]]:
     extras.require("full", f"The pretrained network {backbone.name}")
-    folder = Config.read().backbones_dir
+    folder = current_config().backbones_dir
     path = folder.expanduser() / backbone.name / FILE if folder else _cached(backbone)
     try:
         with safe_open(path, "np") as file:

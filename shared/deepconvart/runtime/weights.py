@@ -11,7 +11,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from deepconvart.architecture import Network
-from deepconvart.config import Config
+from deepconvart.config import current_config
 from deepconvart.errors import UnavailableError
 from deepconvart.runtime.backbones import RESNET50, VGG16, VGG19, load_backbone
 
@@ -36,7 +36,7 @@ class Weights(NamedTuple):
 
 
 def weights_path(network: Trained) -> Path:
-    folder = Config.read().weights_dir
+    folder = current_config().weights_dir
     if folder is None:
         return SHIPPED / FILES[network]
     trained = [name for name in FILES.values() if (folder.expanduser() / name).exists()]

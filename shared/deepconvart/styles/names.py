@@ -9,7 +9,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from deepconvart.config import Config
+from deepconvart.config import current_config
 from deepconvart.errors import StyleError
 from deepconvart.files import write_atomically
 from deepconvart.images.decode import ImageSource
@@ -47,7 +47,7 @@ def check_unused(name: str) -> None:
 
 def kept_styles() -> dict[str, Path]:
     """In the data folder, or beside weights that the user trained. A learned style hides an image of its name."""
-    trained = Config.read().weights_dir
+    trained = current_config().weights_dir
     folders = [_folder(), *([trained.expanduser() / "styles"] if trained else [])]
     paths = (path for suffix in (".png", SUFFIX) for folder in folders for path in sorted(folder.glob(f"*{suffix}")))
     return {normalise(path.stem): path for path in paths}
@@ -89,4 +89,4 @@ def unknown_style(name: str) -> StyleError:
 
 
 def _folder() -> Path:
-    return Config.read().data_dir.expanduser() / "styles"
+    return current_config().data_dir.expanduser() / "styles"

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from math import isfinite, sqrt
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -13,7 +14,7 @@ from deepconvart.images import Pixels, Size
 from deepconvart.images.colour import flatten
 from deepconvart.images.decode import ImageSource, label, read_picture
 from deepconvart.images.resize import resize
-from deepconvart.runtime.weights import Arrays
+from deepconvart.runtime.weights import Arrays, weights_path
 from deepconvart.styles.description import describe, mix
 
 KEPT_AREA = 1536**2  # of a painting's pixels; no method looks closer
@@ -25,12 +26,13 @@ class Style(ABC):
     """A style, ready to paint with. Get one from `load_style`."""
 
     def __init__(self) -> None:
-        self._descriptions: dict[Network, Arrays] = {}
+        self._descriptions: dict[Path, Arrays] = {}
 
     def description(self, network: Network) -> Arrays:
-        if network not in self._descriptions:
-            self._descriptions[network] = self._describe(network)
-        return self._descriptions[network]
+        weights = weights_path(network)
+        if weights not in self._descriptions:
+            self._descriptions[weights] = self._describe(network)
+        return self._descriptions[weights]
 
     def parts(self) -> list[tuple["Style", float]]:
         """The styles that were blended, each with its share."""

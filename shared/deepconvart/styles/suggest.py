@@ -17,7 +17,7 @@ from deepconvart.styles.presets import presets
 MODEL: Path = SHIPPED / "suggestions.safetensors"
 SIZE = Size(256, 192)
 # Some presets score well on every photo. If that counted in full, all photos would get the same advice.
-USUAL_SHARE = 0.1
+USUAL_SHARE = 0.2
 
 
 def suggest(photo: ImageSource, count: int = 3) -> list[str]:

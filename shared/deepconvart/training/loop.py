@@ -20,7 +20,7 @@ from deepconvart.training.plan import Plan
 Tensors = dict[str, Tensor]
 Draw = Callable[[Generator, float], Tensors]  # a batch, for a share of the training that is done
 
-GPU_LOADERS = 6
+CROPS_A_LOADER = 4  # which keeps a GPU fed
 
 
 class Lesson(nn.Module, ABC):
@@ -46,7 +46,7 @@ class Trainer:
         lesson = DistributedDataParallel(self.lesson, find_unused_parameters=True) if shared else self.lesson
         remaining: Any = range(self.step, self.plan.steps)
         draw = partial(_draw, self.lesson.draw, self.plan, distributed.get_rank() if shared else 0)
-        loaders = GPU_LOADERS if self.device.type == "cuda" else 0
+        loaders = self.plan.batch // CROPS_A_LOADER if self.device.type == "cuda" else 0
         for batch in DataLoader(remaining, batch_size=None, collate_fn=draw, num_workers=loaders):
             losses = lesson(self.on_device(batch))
             total = torch.stack([*losses.values()]).sum()

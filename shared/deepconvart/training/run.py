@@ -38,9 +38,14 @@ def processes() -> Iterator[bool]:
         distributed.destroy_process_group()
 
 
-def run(trainer: Trainer, folder: Path, every: int, writes: bool, report: Callable[[float], None]) -> None:
+def run(
+    trainer: Trainer, network: str, folder: Path, every: int, writes: bool, report: Callable[[float], None]
+) -> None:
     """Go on from the folder's checkpoint, if it has one."""
-    checkpoint, plan = folder / "checkpoint.safetensors", {"plan": json.dumps(trainer.plan._asdict())}
+    checkpoint, plan = (
+        folder / "checkpoint.safetensors",
+        {"plan": json.dumps({"network": network, **trainer.plan._asdict()})},
+    )
     if checkpoint.exists():
         with safe_open(checkpoint, "pt") as file:
             if file.metadata() != plan:

@@ -63,7 +63,7 @@ def train(
             for number in range(0 if fresh else len(styles)):
                 start_from_closest(lesson, number)
         trainer = Trainer(lesson, plan)
-        run(trainer, folder, every, writes, report)
+        run(trainer, architecture, folder, every, writes, report)
     if not writes:
         return None
 

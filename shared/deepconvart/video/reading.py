@@ -17,6 +17,7 @@ from deepconvart.images import Size
 from deepconvart.images.colour import flatten
 from deepconvart.images.decode import DECODER_FAULTS, HEAD_BYTES, demuxer_of, label, read_picture
 from deepconvart.images.movies import Clip, Frame, Item, check_area, open_movie
+from deepconvart.images.resize import resize
 
 VideoSource = str | PathLike[str] | bytes
 
@@ -62,7 +63,7 @@ def _animation(file: BinaryIO) -> Clip:
         time = 0
         for each in ImageSequence.Iterator(image):
             check_area(Size(*each.size))
-            pixels = np.asarray(flatten(read_picture(each).to_image()))
+            pixels = resize(np.asarray(flatten(read_picture(each).to_image())), size)  # a GIF may grow
             delay = round(each.info.get("duration", 0))
             yield Frame(pixels, time, delay := delay if delay > HURRIED else USUAL_DELAY)
             time += delay

@@ -11,7 +11,7 @@ FLOW_AREA = 384 * 216
 SMALLEST_SIDE = 32
 # The share of the previous painting that is kept where nothing moves, and where things do. Moving a painting blurs
 # it a little, so there it is renewed sooner.
-KEPT_STILL, KEPT_MOVING = 0.97, 0.65
+KEPT_STILL, KEPT_MOVING = 0.97, 0.73
 EXPLAINED_LEVELS = 1  # a motion that brings two frames no closer than this is the estimate's own noise
 # Strokes bend around a passing thing. Unless they are renewed this far from it, and for a while, they stay as a trail.
 SURROUNDINGS, SETTLING = 21, 0.85
@@ -55,10 +55,11 @@ class Steadier:
         return self._painting is not None
 
     def steady(self, painting: Pixels) -> Pixels:
+        exact = painting.astype(np.float32)  # in 8 bits, a small share of a small difference would round to nothing
         if self._painting is not None:
-            painting = overlay(painting, warp(self._painting, self._motion), self._kept)
-        self._painting = painting
-        return painting
+            exact = overlay(exact, warp(self._painting, self._motion), self._kept)
+        self._painting = exact
+        return cv2.add(exact, 0, dtype=cv2.CV_8U)  # type: ignore[call-overload]
 
 
 def warp(pixels: Pixels, flow: Pixels) -> Pixels:

@@ -23,7 +23,7 @@ class GatysSettings(CanvasSettings):
         ge=1,
         le=1000,
         title="Steps",
-        description="Steps of optimisation at the painted size. As many come first, at half of it.",
+        description="Steps of optimisation at the painted size. Half as many come first, at half of it.",
     )
     time_limit: int | None = Field(
         default=None,

@@ -28,30 +28,26 @@ class Objective:
         paintings: list[tuple[Pixels, float]],
         stroke: float = 1,
         weight: float = 1,
-        fast: bool = True,
     ) -> None:
-        """`paintings` have shares that sum to 1. Below a `weight` of 1, the photo's own texture is blended in.
-
-        Unless `fast`, all is done in float32.
-        """
-        self.vgg, self.device, self.fast = vgg, next(vgg.parameters()).device, fast
+        """`paintings` have shares that sum to 1. Below a `weight` of 1, the photo's texture is blended in."""
+        self.vgg, self.device = vgg, next(vgg.parameters()).device
         with torch.no_grad():
-            own, area = self._features(from_array(photo, self.device)), Size.of(photo).area * stroke**2
+            own, area = self.features(from_array(photo, self.device)), Size.of(photo).area * stroke**2
             self.content, self.grams = own[CONTENT_LAYER].float(), [(1 - weight) * _gram(x) for x in own]
             for pixels, share in paintings:
-                features = self._features(from_array(_with_area(pixels, area), self.device))
+                features = self.features(from_array(_with_area(pixels, area), self.device))
                 self.grams = [gram + weight * share * _gram(x) for gram, x in zip(self.grams, features, strict=True)]
 
     def __call__(self, image: Tensor) -> Tensor:
-        features = self._features(image)
+        features = self.features(image)
         style = torch.stack([_relative(_gram(x), gram) for x, gram in zip(features, self.grams, strict=True)]).mean()
         content = _relative(features[CONTENT_LAYER].float(), self.content)
         roughness = image.diff(dim=2).square().mean() + image.diff(dim=3).square().mean()
         overflow = F.mse_loss(image, image.clamp(0, 1))
         return style + CONTENT_WEIGHT * content + ROUGHNESS_WEIGHT * roughness + OVERFLOW_WEIGHT * overflow
 
-    def _features(self, image: Tensor) -> list[Tensor]:
-        with half_precision(self.device, self.fast):
+    def features(self, image: Tensor) -> list[Tensor]:
+        with half_precision(self.device):
             return self.vgg.read(image.contiguous(memory_format=torch.channels_last), zeros=True)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import cache
+from math import ceil
 from typing import TYPE_CHECKING
 
 import torch
@@ -18,7 +19,7 @@ from deepconvart.runtime.torch_engine import frozen_vgg
 if TYPE_CHECKING:
     from deepconvart.methods.gatys import GatysSettings
 
-SCALES = (0.5, 1)
+SCALES = (0.5, 1)  # each of the size, and of the steps
 HISTORY = 20
 
 
@@ -28,12 +29,12 @@ def optimise(
     """After each step, yields the share of the work that is done and the best picture so far."""
     vgg, size = _vgg(settings.backbone), Size.of(photo)
     image, done = from_array(start, best_device()), 0.0
-    work = settings.steps * sum(scale**2 for scale in SCALES)
+    work = sum(scale**2 * ceil(scale * settings.steps) for scale in SCALES)
     for scale in SCALES:
         stage = Size(*(max(side, SMALLEST_SIDE) for side in size.scaled(scale)))
         objective = Objective(vgg, resize(photo, stage), paintings, settings.stroke, settings.eased_weight)
         before, small = image, _resample(image, stage)
-        for best in descend(objective, small, settings.steps):
+        for best in descend(objective, small, ceil(scale * settings.steps)):
             image = before + _resample(best - small, size)  # which keeps the start's finer strokes
             done += scale**2 / work
             yield done, to_array(image)

@@ -14,7 +14,7 @@ from deepconvart.methods.ustyle import depth
 
 WORKING_AREA = 512 * 384
 STRIDE = 32
-STRENGTH = 0.92  # the last of the way costs most of the likeness to the photo
+STRENGTH = 0.85  # the last of the way costs most of the likeness to the photo
 RADIUS, EPSILON = 16, 0.008**2  # of the guided filter
 
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from deepconvart.config import Config
+from deepconvart.config import current_config
 from deepconvart.errors import ImageError, UnavailableError
 from deepconvart.images import Picture, Pixels, Size
 from deepconvart.images.companions import read_companion
@@ -22,7 +22,7 @@ FAR_PERCENT = 10
 
 def estimate(pixels: Pixels) -> Field:
     """By the configured model, or else by the prior."""
-    name = Config.read().depth_model
+    name = current_config().depth_model
     return prior(pixels) if name is None else _stretch(_infer(name, pixels), Size.of(pixels))
 
 

@@ -42,7 +42,7 @@ async function showPrices() {
   );
   find("#prices").replaceChildren(...rows);
   find("#other-prices").textContent =
-    `Gatys also counts its steps. A video costs ${counted(video.credits_per_megapixel, "credit")} a megapixel for ` +
+    `Gatys and Quilt also count their work: about 275 and 27 megapixels more. A video costs ${counted(video.credits_per_megapixel, "credit")} a megapixel for ` +
     `every ten frames, and teaching StyleBank a style costs ${counted(learning.credits_per_megapixel, "credit")}.`;
   find("#packs").replaceChildren(...packs.map(buyButton));
   find("#selling").textContent = pack

@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 from uuid import uuid4
+
+from deepconvart.errors import OutputError
 
 
 def write_atomically(path: Path, data: bytes) -> None:
@@ -29,4 +31,12 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             raise
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):  # it is in place, or could never be made
+            partial.unlink()
+
+
+def check_writable(path: Path) -> None:
+    """For work that is too long to find out afterwards."""
+    folder = next(each for each in path.expanduser().absolute().parents if each.exists())
+    if not os.access(folder, os.W_OK):
+        raise OutputError(f"{path} cannot be written: {folder} is read-only")

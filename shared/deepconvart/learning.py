@@ -6,6 +6,7 @@ from pathlib import Path
 
 from deepconvart import extras
 from deepconvart.errors import SettingError, StyleError
+from deepconvart.files import check_writable
 from deepconvart.images.decode import ImageSource
 from deepconvart.images.folders import pictures_in
 from deepconvart.methods.base import Report, unwatched
@@ -38,6 +39,7 @@ def learn_style(
         raise SettingError(f"steps={steps}: it must be at least 1")
     painting, paths = read_painting(source), [Path(each).expanduser() for each in photos]
     files = [file for path in paths for file in (pictures_in(path) if path.is_dir() else [path])]
+    check_writable(names.learned_path(name))
     extras.require("full", "Learning a style")
     from deepconvart.training.learn import learn
 

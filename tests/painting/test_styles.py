@@ -24,7 +24,7 @@ def test_the_25_presets_are_credited_and_distinct(photo):
 def test_a_packed_preset_paints_like_its_painting(photo, painting, tmp_path, encoder):
     preset = Preset("packed", "", "", "")
     preset.path = tmp_path / "packed.safetensors"
-    preset.path.write_bytes(pack(load_style(painting)))
+    preset.path.write_bytes(pack(load_style(painting), {}))
     assert difference(small(photo, preset, encoder=encoder), small(photo, painting, encoder=encoder)) < 2
 
 

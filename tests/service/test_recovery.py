@@ -105,6 +105,18 @@ def test_a_store_that_fails_once_is_retried(site, clock, monkeypatch):
     assert (customer.refresh(job)["status"], customer.credits) == ("succeeded", 99)
 
 
+def test_a_database_that_fails_in_mid_job_loses_nothing_and_charges_once(laptop, clock, monkeypatch):
+    customer, database = laptop.customer(), laptop.service.database
+    working, away = database.engine, postgres_engine(f"postgresql://nobody@127.0.0.1:{free_port()}/none")
+    during_painting(monkeypatch, lambda: setattr(database, "engine", away))
+    job = customer.paint()
+    database.engine = working
+    assert customer.refresh(job)["status"] == "processing"
+    settle(laptop, clock)
+    assert (customer.refresh(job)["status"], customer.credits) == ("succeeded", 99)
+    assert customer.get(job["urls"]["output"]).is_success
+
+
 def test_a_caller_who_wants_the_picture_is_led_to_it_when_it_is_late(site, clock, monkeypatch):
     monkeypatch.setattr("deepconvart.service.api.routes.jobs.LONGEST_WAIT", 0)
     customer = site.customer()

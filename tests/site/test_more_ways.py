@@ -19,6 +19,13 @@ def test_a_suggestion_chooses_its_style(server, visit, photo):
     expect(page.locator("#credit")).to_contain_text(title)
 
 
+def test_the_views_fit_a_phone(server, visit):
+    page = visit(server, viewport={"width": 360, "height": 740})
+    enter_studio(page)
+    last, zoom = (page.locator(each).bounding_box() for each in ("#views label:last-child", "#zoom"))
+    assert last["x"] + last["width"] < zoom["x"] < 360 - zoom["width"]
+
+
 def test_regions_are_tapped_and_brushed(server, visit):
     page = visit(server)
     enter_studio(page)

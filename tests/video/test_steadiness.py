@@ -10,7 +10,7 @@ from deepconvart.methods import configure
 from deepconvart.video import painting as pipeline
 from deepconvart.video.frames import FramePainter
 from tests import pictures
-from tests.clips import movie, panning
+from tests.clips import frames_of, movie, panning
 from tests.pictures import difference
 
 
@@ -62,6 +62,13 @@ def test_a_slow_fade_is_followed_to_its_end():
     first, *_, last = painted(frames)
     right = [each[:, 150:].mean() for each in (first, last, painted(frames[-1:])[0])]
     assert abs(right[1] - right[2]) < 0.15 * abs(right[0] - right[2])
+
+
+@pytest.mark.parametrize("size", [(2, 2), (4000, 2), (2, 3000), (700, 30), (33, 17)])
+def test_a_clip_of_any_shape(tmp_path, size):
+    frames = [np.asarray(Image.fromarray(frame).resize(size)) for frame in panning(3)]
+    deepconvart.paint_video(movie(frames, pixels="yuv444p"), "udnie", tmp_path / "out.mp4")
+    assert [frame.shape[1::-1] for frame in frames_of(tmp_path / "out.mp4")] == [(size[0] & ~1, size[1] & ~1)] * 3
 
 
 def test_decoding_keeps_only_a_few_frames_ahead_of_writing(tmp_path, monkeypatch):

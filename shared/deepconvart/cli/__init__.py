@@ -14,7 +14,7 @@ from deepconvart.cli.paint import paint
 from deepconvart.cli.regions import regions
 from deepconvart.cli.serve import serve
 from deepconvart.cli.smoke import smoke
-from deepconvart.cli.terminal import FAULTS, complain
+from deepconvart.cli.terminal import FAULTS, complain, naming_memory_faults
 from deepconvart.cli.texture import texture
 from deepconvart.cli.train import train
 
@@ -52,7 +52,8 @@ def main() -> None:
     warnings.filterwarnings("ignore", module="PIL")  # remarks on odd metadata, which nothing here depends on
     warnings.showwarning = lambda message, *_: complain(message)
     try:
-        sys.exit(app(standalone_mode=False))
+        with naming_memory_faults("This"):
+            sys.exit(app(standalone_mode=False))
     except FAULTS as error:
         complain(error)
         sys.exit(1)

@@ -8,6 +8,7 @@ import typer
 from deepconvart import extras
 from deepconvart.cli.terminal import print_table, progress_bar
 from deepconvart.errors import SettingError
+from deepconvart.files import check_writable
 
 
 def evaluate(
@@ -21,6 +22,7 @@ def evaluate(
 ) -> None:
     """Measure DeepConvArt 1 and 2 as the paper does, or UStyle as its own paper does."""
     extras.require("full", "Evaluation")
+    check_writable(output / "scores.json")
     with progress_bar("Evaluating", 1) as report:
         if photos and paintings and not underwater:
             from deepconvart.evaluation.paper import evaluate_paper

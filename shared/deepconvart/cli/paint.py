@@ -8,8 +8,9 @@ import typer
 import deepconvart
 from deepconvart.cli.destinations import Destination, plan, protect
 from deepconvart.cli.options import with_settings
-from deepconvart.cli.terminal import FAULTS, complain, progress_bar
+from deepconvart.cli.terminal import FAULTS, complain, naming_memory_faults, progress_bar
 from deepconvart.errors import SettingError, StyleError, UnavailableError
+from deepconvart.files import check_writable
 from deepconvart.methods import DEFAULT_METHOD, METHODS, configure
 from deepconvart.styles.load import split_weight
 
@@ -40,6 +41,7 @@ def paint(
         if any(each.is_video for each in destinations):
             raise SettingError("A video has no setting 'watch'")
         protect([*(each.photo for each in destinations), *others], watch)
+    check_writable(destinations[0].result)
     loaded = deepconvart.load_style(style)
     failed = False
     with progress_bar("Painting", len(destinations)) as show:
@@ -49,7 +51,8 @@ def paint(
                 show(done + share)
 
             try:
-                _paint(destination, loaded, watch, method=method, progress=report, **settings)
+                with naming_memory_faults(destination.photo):
+                    _paint(destination, loaded, watch, method=method, progress=report, **settings)
                 typer.echo(typer.format_filename(destination.result))
             except (UnavailableError, StyleError):  # it would be the same for every photo
                 raise

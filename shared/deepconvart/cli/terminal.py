@@ -1,13 +1,26 @@
 """Messages and progress. They go to standard error, which leaves standard output to results."""
 
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from deepconvart.errors import DeepConvArtError
+from deepconvart.errors import DeepConvArtError, TooLargeError
 from deepconvart.service.problems import Problem
 
 FAULTS = (DeepConvArtError, Problem, OSError)
+NO_MEMORY = re.compile(r"alloc|out of memory|insufficient memory|start new thread", re.IGNORECASE)
+
+
+@contextmanager
+def naming_memory_faults(subject: object) -> Iterator[None]:
+    """OpenCV, OpenVINO and torch each say it with an exception of their own."""
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, FAULTS) or not (isinstance(error, MemoryError) or NO_MEMORY.search(str(error))):
+            raise
+        raise TooLargeError(f"{subject} needs more memory than is free: ask for a smaller size") from None
 
 
 def complain(fault: object) -> None:

@@ -60,6 +60,12 @@ def effort(photo: Size, output: Size, settings: CanvasSettings, seconds_a_megapi
     return Effort(max(canvas, output.area / 1e6), canvas * seconds_a_megapixel + output.area / 1e6 * ENLARGING_SECONDS)
 
 
+def long_effort(photo: Size, output: Size, settings: CanvasSettings, seconds: float) -> Effort:
+    """For a canvas that takes many seconds. Each of them is charged as a megapixel."""
+    rest = effort(photo, output, settings, seconds_a_megapixel=1)
+    return Effort(rest.megapixels + seconds, rest.seconds + seconds)
+
+
 def begin(task: Task[Any]) -> Pixels:
     """The photo at the canvas's size."""
     canvas = task.settings.canvas_size(Size.of(task.photo))

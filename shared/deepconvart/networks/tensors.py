@@ -16,7 +16,8 @@ def half_precision(device: torch.device) -> torch.autocast:
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        native = any(present for name, present in torch.cpu.get_capabilities().items() if name.endswith("bf16"))
+        present = any(has for name, has in torch.cpu.get_capabilities().items() if name.endswith("bf16"))
+        native = present and torch.backends.cpu.get_cpu_capability() != "AVX2"  # as the benchmark can hold it
     return torch.autocast(device.type, torch.bfloat16, enabled=native)
 
 

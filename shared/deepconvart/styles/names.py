@@ -64,7 +64,11 @@ def keep_style(name: str, source: ImageSource, replace: bool = False) -> str:
 
 
 def keep_learned(name: str, file: bytes) -> None:
-    write_atomically(_folder() / f"{check_new_name(name)}{SUFFIX}", file)
+    write_atomically(learned_path(name), file)
+
+
+def learned_path(name: str) -> Path:
+    return _folder() / f"{check_new_name(name)}{SUFFIX}"
 
 
 def find_style(name: str) -> Style | None:

@@ -8,7 +8,7 @@ import torch
 
 from deepconvart.architecture import VggDepth
 from deepconvart.errors import SettingError, StyleError
-from deepconvart.files import write_atomically
+from deepconvart.files import check_writable, write_atomically
 from deepconvart.images.folders import pictures_in
 from deepconvart.networks.deepconvart import DeepConvArt
 from deepconvart.networks.encoders import VggEncoder
@@ -48,6 +48,7 @@ def train(
     """Returns the weights' file, in the process that writes it. Unless `fresh`, it goes on from the current weights."""
     if network != "ustyle" and plan.batch % 2:
         raise SettingError(f"batch={plan.batch}: each photo serves two results, so it must be even")
+    check_writable(folder / weights.FILES[network])
     architecture = "vgg19" if (network, depth) == ("vgg", 19) else network
     photo_files, painting_files = pictures_in(photos), pictures_in(paintings)
     styles = _bank_paintings(painting_files) if network == "stylebank" else {}

@@ -12,7 +12,7 @@ from deepconvart.methods.base import Effort, Method, Task, Tier
 from deepconvart.methods.canvas import CanvasSettings
 from deepconvart.methods.deepconvart import DeepConvArtSettings
 
-LARGEST_AREA = 1280**2  # of the canvas, for which VGG's gradients take 3 GB
+LARGEST_AREA = 1280**2  # of the canvas that is optimised; VGG's gradients take gigabytes
 SECONDS_A_MEGAPIXEL_STEP = 10  # with the coarse steps that go with it
 DONE = 0.95  # the share of the time before the canvas is enlarged
 
@@ -60,12 +60,9 @@ def paint(task: Task[GatysSettings]) -> Pixels:
 
 
 def _effort(photo: Size, output: Size, settings: GatysSettings) -> Effort:
-    """Steps are charged for, unless the time limit could not hold them."""
-    painted = settings.canvas_size(photo).area / 1e6
-    step = painted * SECONDS_A_MEGAPIXEL_STEP
-    optimising = min(settings.steps * step, settings.time_limit or float("inf")) + 2 * step
-    finishing = canvas.effort(photo, output, settings, seconds_a_megapixel=1)
-    return Effort(finishing.megapixels + optimising, finishing.seconds + optimising)
+    step = settings.canvas_size(photo).area / 1e6 * SECONDS_A_MEGAPIXEL_STEP
+    optimising = min(settings.steps * step, settings.time_limit or float("inf"))
+    return canvas.long_effort(photo, output, settings, optimising + 2 * step)  # and the targets
 
 
 GATYS = Method(

@@ -83,8 +83,8 @@ def _matched(light: Pixels, like: Pixels) -> Pixels:
 
 
 def _effort(photo: Size, output: Size, settings: QuiltSettings) -> Effort:
-    seconds = sum(1e6 / (block * 5 / 6) ** 2 for block in settings.blocks) * SECONDS_A_BLOCK
-    return canvas.effort(photo, output, settings, seconds)
+    blocks = sum(settings.canvas_size(photo).area / (block * 5 / 6) ** 2 for block in settings.blocks)
+    return canvas.long_effort(photo, output, settings, blocks * SECONDS_A_BLOCK)
 
 
 QUILT = Method(
@@ -94,6 +94,6 @@ QUILT = Method(
     paint=paint,
     reads=canvas.reads,
     effort=_effort,
-    tiers=(Tier("quilt", credits=10, slow=True),),
+    tiers=(Tier("quilt", credits=1, slow=True),),
     needs="painting",
 )

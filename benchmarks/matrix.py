@@ -1,4 +1,4 @@
-"""Every method through every interface, JPEG to JPEG: python -m benchmarks.matrix PHOTO PAINTING [INTERFACE...]
+"""Every method through every interface, JPEG to JPEG: python -m benchmarks.matrix PHOTO PAINTING [METHOD or INTERFACE...]
 
 Each figure is one run. All but the command are warm. Gatys and quilt do the least that they can, since the rest of
 their time does not depend on the photo's size.
@@ -10,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, sleep
 
 import httpx2
 from mangum import Mangum
@@ -55,7 +55,7 @@ def interfaces(folder, client):
 
     def http(*order):
         job = client.post("/v1/jobs", **form(*order), timeout=60).json()
-        client.get(job["urls"]["output"], params={"wait": True}, follow_redirects=True, timeout=60).raise_for_status()
+        client.get(job["urls"]["output"] + "&wait=true", follow_redirects=True, timeout=60).raise_for_status()
 
     def function(*order):
         request = httpx2.Request("POST", "https://localhost/v1/jobs", **form(*order))
@@ -71,10 +71,11 @@ def main(folder, photo, painting, *wanted):
         ImageOps.fit(Image.open(photo), size).save(path, quality=92)
     print("| method | through |", " | ".join(SIZES), "|")
     with served() as client:
+        sleep(3)  # while the server warms up
         for method, kind in METHODS.items():
             order = Path(painting) if kind.needs == "painting" else "udnie", {"method": method, **LEAST.get(method, {})}
             for name, run in interfaces(folder, client).items():
-                if name in wanted or not wanted:
+                if name in wanted or method in wanted or not wanted:
                     seconds = []
                     for path in photos[1:2] * (name != "Command") + photos:
                         started = perf_counter()

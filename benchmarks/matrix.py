@@ -1,5 +1,6 @@
-"""Every method through every interface, JPEG to JPEG: python -m benchmarks.matrix PHOTO PAINTING [METHOD or INTERFACE...]
+"""Every method through every interface, JPEG to JPEG: python -m benchmarks.matrix PHOTO PAINTING [ONLY...]
 
+ONLY names methods or interfaces.
 Each figure is one run. All but the command are warm. Gatys and quilt do the least that they can, since the rest of
 their time does not depend on the photo's size.
 """

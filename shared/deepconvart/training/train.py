@@ -71,6 +71,7 @@ def train(
     path = folder / weights.FILES[network]
     write_atomically(path, weights.pack_weights(_finished_weights(trainer, architecture)))
     if isinstance(lesson, StyleBankLesson):
+        weights.fingerprint.cache_clear()  # the run may have replaced the weights that it began from
         for number, (name, painting) in enumerate(styles.items()):
             file = learned.pack(painting, bank_arrays(lesson.bank(number)), weights.fingerprint("stylebank", path))
             write_atomically(folder / "styles" / f"{name}{learned.SUFFIX}", file)

@@ -37,13 +37,6 @@ class LearningForm(Form):
     webhook: Webhook = None
 
 
-class JobOptions(Form):
-    video: Literal["mp4", "mov", "webm", "gif", "webp"] | None = Field(
-        default=None, description="The format of a video. By default a movie becomes `mp4`, and an animation a picture."
-    )
-    webhook: Webhook = None
-
-
 class PhotoForm(Form):
     photo: Source = Field(description="A file, or an upload's id.")
 
@@ -72,9 +65,12 @@ _SETTINGS: dict[str, Any] = {
     for name, field in all_settings().items()
 }
 PreviewForm = create_model("PreviewForm", __base__=StyledForm, **_SETTINGS)
-JobForm: type[StyledForm] = create_model(  # type: ignore[assignment]
-    "JobForm", __base__=(PreviewForm, JobOptions)
-)
+_VIDEO = "The format of a video. By default a movie becomes `mp4`, and an animation a picture."
+_JOB_OPTIONS: dict[str, Any] = {
+    "video": (Literal["mp4", "mov", "webm", "gif", "webp"] | None, Field(default=None, description=_VIDEO)),
+    "webhook": (Webhook, None),
+}
+JobForm = create_model("JobForm", __base__=PreviewForm, **_JOB_OPTIONS)
 
 
 async def _fields(request: Request, service: TheService) -> AsyncIterator[dict[str, Any]]:

@@ -2,15 +2,20 @@ PYTHON ?= python3
 BIN := .venv/bin
 LOCK := $(BIN)/uv pip compile pyproject.toml --quiet --no-header --no-annotate --python-version 3.11 --python-platform x86_64-manylinux_2_36
 
-.PHONY: run test lint programs deploy locks
+.PHONY: run test pytest lint programs deploy locks
 
 run: .venv/base
 	$(BIN)/deepconvart serve --open
 
-test: lint
+TOOLS := programs .venv/dev node_modules/.package-lock.json
+
+test: $(TOOLS)
+	$(MAKE) --jobs 2 lint pytest
+
+pytest: $(TOOLS)
 	$(BIN)/pytest
 
-lint: programs .venv/dev node_modules/.package-lock.json
+lint: $(TOOLS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -47,5 +52,5 @@ $(BIN)/pip:
 	touch $@ .venv/base
 
 .venv/dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/pip install --quiet --no-compile --editable '.[dev]'
 	touch $@ .venv/aws .venv/base

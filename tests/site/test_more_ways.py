@@ -91,6 +91,8 @@ def test_the_owner_teaches_stylebank_and_uses_the_slow_methods(serve, visit, pai
         paint(page)
         assert difference(download(page).resize((64, 64)), shown(page, "#original")) > 3
         press(page, "Back to the studio")
+    choose(page, button="Change photo")
+    expect(page.locator("[name=depth]")).to_have_value("")
 
 
 def test_a_video_is_painted_and_plays(serve, visit):

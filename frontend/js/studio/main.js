@@ -14,7 +14,7 @@ import { preparePhoto, PROXY_SIDE } from "./photos.js";
 import { preview, previewWhileDragging, stopPreview } from "./preview.js";
 import { clearRegions, syncRegions } from "./regions.js";
 import { followJob, linkTo, say } from "./result.js";
-import { limitMethods, method, offerSettings, resetValues, setValues, values } from "./settings.js";
+import { clearFiles, limitMethods, method, offerSettings, resetValues, setValues, values } from "./settings.js";
 import * as stage from "./stage.js";
 import { listMyPaintings, onFileChosen, onPhoto } from "./welcome.js";
 
@@ -55,6 +55,7 @@ async function usePhoto(file) {
     photo = { ...photo, video: undefined, file: new File([photo.proxy], file.name) };
   }
   clearRegions();
+  clearFiles();
   find("#paint").textContent = photo.video ? "Paint the video" : "Paint at full size";
   const size = values(method()).output_size ?? ENLARGED_SIDE;
   if (size === ENLARGED_SIDE) setValues({ output_size: photo.side < PROXY_SIDE && !photo.video ? ENLARGED_SIDE : "" });

@@ -100,6 +100,11 @@ export function limitMethods(styles, video) {
   refresh();
 }
 
+/** A depth map belongs to one photo. */
+export function clearFiles() {
+  for (const { input } of controls.values()) if (input.type === "file") input.value = "";
+}
+
 export function resetValues() {
   form.reset();
   refresh();

@@ -33,7 +33,7 @@ def test_far_water_takes_the_new_colour_and_near_things_keep_more_of_theirs():
 def test_a_depth_map_means_the_same_in_8_or_16_bits_and_either_way_round():
     photo, grey = underwater(BLUE_WATER), Image.fromarray((NEARNESS * 255).astype(np.uint8))
     millimetres = (900 - NEARNESS * 600).astype(np.uint16)
-    millimetres[:2] = 0  # unknown
+    millimetres[:2] = millimetres[140:170, 100:160] = 0  # unknown: open water, and a shadow
     expected = moved(photo, depth=grey)
     assert difference(moved(photo, depth=saved(Image.fromarray(millimetres), "PNG"), depth_bright="far"), expected) < 1
     assert difference(moved(photo, depth=grey, depth_bright="far"), expected) > 5

@@ -39,8 +39,8 @@ def read_map(source: ImageSource, photo: Picture, size: Size, far_is_bright: boo
     if pixels.ndim == 3 and np.ptp(pixels, axis=2).mean() > 8:
         raise ImageError(f"{label(source, 'depth map')} is in false colours: save it as grey levels")
     values = (pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)).astype(np.float32)
-    if far_is_bright and pixels.ndim == 2:  # in a map of distances 0 is unknown, which is mostly open water
-        values[values == 0] = values.max()
+    if far_is_bright and pixels.ndim == 2:
+        values = _fill_unknown(cv2.resize(values, size, interpolation=cv2.INTER_NEAREST))
     return _stretch(-values if far_is_bright else values, size)
 
 
@@ -63,6 +63,14 @@ def farness(nearness: Field) -> Field:
     steepness = 1.2 + 3.5 * np.tanh(2.8 * smooth.std() / (smooth.mean() + 0.001))
     weight = 1 / (1 + np.exp(steepness * (nearness - threshold)))
     return np.minimum(weight / weight[far_part(nearness)].min(), 1).astype(np.float32)
+
+
+def _fill_unknown(distances: Pixels) -> Pixels:
+    """0 is unknown. Open to the top it is water; elsewhere it is a shadow, as far away as its surroundings."""
+    _, patches = cv2.connectedComponents((distances == 0).astype(np.uint8))
+    water = (patches > 0) & np.isin(patches, patches[0])
+    known = np.where(water, distances.max(), distances)
+    return cv2.inpaint(known, (known == 0).astype(np.uint8), 3, cv2.INPAINT_NS)
 
 
 def _stretch(values: Pixels, size: Size) -> Field:

@@ -6,7 +6,6 @@ import { callJson, catalogue, Refusal } from "./api.js";
 import { counted, find, make } from "./dom.js";
 import { attempt, clearNotice } from "./notice.js";
 
-const PHONE_MEGAPIXELS = 12;
 const PENDING = "pending checkouts"; // kept from before paying until the key is shown, in case the tab is closed
 const keyInput = find("#key", HTMLInputElement);
 
@@ -33,16 +32,15 @@ async function showPrices() {
   const { methods, packs, video, learning } = await catalogue();
   const [pack] = packs;
   const rows = methods.flatMap(({ title, tiers }) =>
-    tiers.toReversed().map(({ when, credits_per_megapixel: rate }) => {
+    tiers.toReversed().map(({ when, credits_per_megapixel: rate, phone_photo_credits: credits }) => {
       const name = [title, ...Object.entries(when).map(([setting, value]) => `${value} ${setting}`)].join(", ");
-      const credits = rate * PHONE_MEGAPIXELS;
       const cost = pack ? money((credits * pack.cents) / pack.credits, pack.currency, 1) : counted(credits, "credit");
       return make("tr", {}, make("td", {}, name), numberCell(String(rate)), numberCell(cost));
     }),
   );
   find("#prices").replaceChildren(...rows);
   find("#other-prices").textContent =
-    `Gatys and Quilt also count their work: about 275 and 27 megapixels more. A video costs ${counted(video.credits_per_megapixel, "credit")} a megapixel for ` +
+    `Gatys and Quilt also charge for their steps and passes. A video costs ${counted(video.credits_per_megapixel, "credit")} a megapixel for ` +
     `every ten frames, and teaching StyleBank a style costs ${counted(learning.credits_per_megapixel, "credit")}.`;
   find("#packs").replaceChildren(...packs.map(buyButton));
   find("#selling").textContent = pack

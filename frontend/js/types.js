@@ -6,7 +6,7 @@
  * @typedef {{title: string, description: string, default: Values[string], type?: string, minimum?: number,
  *   maximum?: number, enum?: string[], maxItems?: number, anyOf?: Setting[]}} Setting
  * @typedef {{name: string, when: Values, credits_per_megapixel: number, previews: boolean, keyless: boolean,
- *   video: boolean}} Tier
+ *   video: boolean, phone_photo_credits: number}} Tier
  * @typedef {{name: string, title: string, summary: string, needs: string, settings: Record<string, Setting>,
  *   tiers: Tier[]}} Method
  * @typedef {{credits: number, cents: number, currency: string}} Pack

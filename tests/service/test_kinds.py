@@ -127,3 +127,11 @@ def test_a_job_that_the_first_release_stored_still_runs(laptop):
     job = finished(laptop, customer, job)
     assert Image.open(BytesIO(output(customer, job, size=100).content)).size == (100, 67)
     assert customer.put(job["urls"]["publication"], json={}).is_success
+
+
+@pytest.mark.parametrize("method", ["deepconvart2", "gatys", "quilt"])
+def test_the_listed_price_of_a_phone_photo_is_what_is_charged(laptop, method):
+    customer, photo = laptop.customer(1000), saved(Image.new("L", (4000, 3000)), "JPEG")
+    (listed,) = (each for each in customer.get("/v1/methods").json()["methods"] if each["name"] == method)
+    job = customer.enqueue(photo=photo, method=method, size=768, style=[], files=[("style", ("art.png", ART))])
+    assert job["cost"] == listed["tiers"][-1]["phone_photo_credits"]

@@ -9,7 +9,7 @@ import numpy as np
 
 from deepconvart.images import Pixels, Size
 from deepconvart.images.filters import guided_filter, overlay
-from deepconvart.images.resize import resize
+from deepconvart.images.resize import glance, resize
 
 DETECTING_AREA = 224 * 168  # at which YuNet finds faces of a twentieth of the long side
 THINNEST = 96  # in a thinner picture, it sometimes finds faces at NaN
@@ -25,8 +25,7 @@ _detecting = Lock()
 def find_faces(photo: Pixels) -> list[tuple[float, float, float, float]]:
     """Each face's left, top, width and height."""
     size = Size.of(photo).scaled((DETECTING_AREA / Size.of(photo).area) ** 0.5)
-    halfway = cv2.resize(photo, size.scaled(2))  # averaging by a whole factor is much faster than by any other
-    small = cv2.cvtColor(resize(halfway, size), cv2.COLOR_RGB2BGR)
+    small = cv2.cvtColor(glance(photo, size), cv2.COLOR_RGB2BGR)
     below, right = (max(0, THINNEST - side) for side in small.shape[:2])
     padded = cv2.copyMakeBorder(small, 0, below, 0, right, cv2.BORDER_CONSTANT)
     with _detecting:

@@ -5,7 +5,7 @@ import numpy as np
 
 from deepconvart.images import Pixels, Size
 from deepconvart.images.filters import Field, overlay
-from deepconvart.images.resize import resize
+from deepconvart.images.resize import glance
 
 FLOW_AREA = 384 * 216
 SMALLEST_SIDE = 32
@@ -33,7 +33,7 @@ class Steadier:
         """False at the start and at a cut, where nothing is carried over."""
         size = Size.of(photo).scaled((FLOW_AREA / Size.of(photo).area) ** 0.5)
         size = Size(*(max(side, SMALLEST_SIDE) for side in size))
-        small = resize(cv2.resize(photo, size.scaled(2)), size)
+        small = glance(photo, size)
         before, self._small = self._small, small
         if before is None:
             self._shown = small  # the photo, carried along as its painting is

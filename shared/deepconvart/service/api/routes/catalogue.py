@@ -5,8 +5,9 @@ from typing import Any
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
+from deepconvart.images import Size
 from deepconvart.methods import DEFAULT_METHOD, METHODS
-from deepconvart.methods.base import Tier
+from deepconvart.methods.base import Method, Tier
 from deepconvart.service.api.callers import TheService
 from deepconvart.service.billing import ledger
 from deepconvart.service.config import ServiceConfig
@@ -15,6 +16,8 @@ from deepconvart.service.tiers import LEARNING, VIDEO
 from deepconvart.styles.learned import SUFFIX
 from deepconvart.styles.names import kept_styles
 from deepconvart.styles.presets import presets
+
+PHONE_PHOTO = Size(4000, 3000)
 
 router = APIRouter(tags=["catalogue"])
 
@@ -31,6 +34,7 @@ class TierView(BaseModel):
     name: str
     when: dict[str, Any] = Field(description="The settings that select this tier. The first that matches applies.")
     credits_per_megapixel: int
+    phone_photo_credits: int | None = Field(description="The price of 4000x3000 pixels, at the default settings.")
     previews: bool
     video: bool = Field(description="Whether it paints videos, at the price of the catalogue's `video` tier.")
     keyless: bool = Field(description="Whether it can be used here without a key.")
@@ -99,7 +103,7 @@ def methods(service: TheService) -> Catalogue:
                 summary=method.summary,
                 needs=method.needs,
                 settings=method.settings.model_json_schema()["properties"],
-                tiers=[_view_tier(config, tier) for tier in method.tiers],
+                tiers=[_view_tier(config, tier, method) for tier in method.tiers],
             )
             for name, method in METHODS.items()
         ],
@@ -110,11 +114,13 @@ def methods(service: TheService) -> Catalogue:
     )
 
 
-def _view_tier(config: ServiceConfig, tier: Tier) -> TierView:
+def _view_tier(config: ServiceConfig, tier: Tier, method: Method[Any] | None = None) -> TierView:
+    effort = method.effort(PHONE_PHOTO, PHONE_PHOTO, method.settings(**tier.when)) if method else None
     return TierView(
         name=tier.name,
         when=dict(tier.when),
         credits_per_megapixel=ledger.rate(config, tier),
+        phone_photo_credits=ledger.price(config, tier, effort.megapixels) if effort else None,
         previews=not tier.costly,
         video=tier.video,
         keyless=config.opens(tier) and not config.lacks(tier),

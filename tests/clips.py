@@ -22,8 +22,8 @@ def movie(frames=None, muxer="mp4", codec="libx264", times=None, sound=None, pre
     with av.open(file, "w", muxer) as container:
         container.metadata["location"] = "+48.8584+002.2945/"
         video = container.add_stream(codec, 30, {"crf": "12"})
-        video.height, video.width = frames[0].shape[:2]
-        video.pix_fmt, video.time_base, video.codec_context.time_base = pixels, TICK, TICK
+        video.cctx.height, video.cctx.width = frames[0].shape[:2]
+        video.cctx.pix_fmt, video.time_base, video.cctx.time_base = pixels, TICK, TICK
         audio = sound and container.add_stream(sound, 48_000, layout="mono")
         if prepare:
             prepare(video)
@@ -56,4 +56,4 @@ def times_of(source):
 def pitch_of(source):
     with _opened(source) as container:
         samples = np.concatenate([frame.to_ndarray()[0] for frame in container.decode(audio=0)])
-        return np.abs(np.fft.rfft(samples)).argmax() * container.streams.audio[0].rate / len(samples)
+        return np.abs(np.fft.rfft(samples)).argmax() * container.streams.audio[0].cctx.rate / len(samples)

@@ -12,6 +12,8 @@ from deepconvart.errors import DeepConvArtError, OutputError, SettingError, Vide
 from tests.clips import frames_of, movie, panning, pitch_of, times_of
 from tests.pictures import difference, saved
 
+pytestmark = pytest.mark.filterwarnings("error")  # PyAV warns of what it ignores, and of what its next release drops
+
 
 @pytest.fixture
 def copy(tmp_path):

@@ -19,7 +19,10 @@ from deepconvart.images import Pixels, Size, hdr
 MAX_FRAME_PIXELS = 8192 * 4320
 BT709, UNSPECIFIED, BT601 = 1, 2, 6
 # Nothing but the one file that Python has opened can be read, whatever it refers to.
-SEALED = {"protocol_whitelist": "none", "format_whitelist": "mov,matroska", "enable_drefs": "0"}
+SEALED = {
+    "matroska": {"protocol_whitelist": "none", "format_whitelist": "matroska"},
+    "mov": {"protocol_whitelist": "none", "format_whitelist": "mov", "enable_drefs": "0"},
+}
 
 
 class Frame(NamedTuple):
@@ -53,26 +56,27 @@ def first_frame(movie: bytes, demuxer: str) -> Pixels:
 def open_movie(file: BinaryIO, demuxer: str, stack: ExitStack) -> Clip:
     def reopen() -> tuple[InputContainer, av.VideoStream]:
         file.seek(0)
-        container = stack.enter_context(av.open(file, "r", demuxer, container_options=SEALED, metadata_errors="ignore"))
+        container = stack.enter_context(av.open(file, "r", demuxer, container_options=SEALED[demuxer]))
         stream = container.streams.best("video")
-        if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
+        if not isinstance(stream, av.VideoStream) or stream.cctx is None:
             raise VideoError("has no picture, or none in a codec that can be read")
-        check_area(Size(stream.width, stream.height))
-        stream.codec_context.options = {"max_pixels": str(MAX_FRAME_PIXELS), "err_detect": "explode"}
+        check_area(Size(stream.cctx.width, stream.cctx.height))
+        stream.cctx.options = {"max_pixels": str(MAX_FRAME_PIXELS), "err_detect": "explode"}
         return container, stream
 
     container, stream = reopen()
     frames, ticks = _count_frames(container, stream)
     container, stream = reopen()
     first, stretch = next(container.decode(stream), None), stream.sample_aspect_ratio or 1
-    if first is None or (tick := stream.time_base) is None:
+    if first is None or not stream.time_base:
         raise VideoError("has no frames")
+    tick = Fraction(stream.time_base.num, stream.time_base.den)
     size = Size(max(1, round(first.width * stretch)), first.height)
     check_area(size)
 
     container, stream = reopen()
-    stream.thread_type = "SLICE"  # with frame threads, errors arrive late or never
-    sound = next((each for each in container.streams.audio if each.codec_context is not None), None)
+    stream.cctx.thread_type = "SLICE"  # with frame threads, errors arrive late or never
+    sound = next((each for each in container.streams.audio if each.cctx is not None), None)
     items = _decode(container, stream, sound, size, frames)
     shown = Size(*size[::-1]) if _turning(first)[0] else size
     return Clip(shown, frames, tick, frames / (max(ticks, 1) * tick), items, sound)

@@ -25,15 +25,15 @@ class Writer:
         self.container, self.format, self.tick, self.reformatter = container, format, clip.tick, VideoReformatter()
         video = container.add_stream(format.codec, clip.rate.limit_denominator(1001), dict(format.options))
         assert isinstance(video, av.VideoStream)
-        video.width, video.height, video.pix_fmt = *size, format.pixels
-        video.time_base = video.codec_context.time_base = clip.tick
-        video.codec_context.max_b_frames = 0  # reordering would shift the last frames of a clip of variable rate
+        codec = video.cctx
+        codec.width, codec.height, codec.pix_fmt = *size, format.pixels
+        video.time_base = codec.time_base = clip.tick
+        codec.max_b_frames = 0  # reordering would shift the last frames of a clip of variable rate
         if format.pixels == "yuv420p":
-            codec = video.codec_context
             codec.colorspace, codec.color_primaries = BT709, BT709
             codec.color_range, codec.color_trc = LIMITED_RANGE, SRGB_TRANSFER
         self.video, self.durations = video, dict[int, int]()
-        self.copies_sound = clip.sound is not None and clip.sound.codec_context.name in format.copied
+        self.copies_sound = clip.sound is not None and clip.sound.cctx.name in format.copied
         self.sound = None if clip.sound is None or format.sound is None else self._add_sound(clip.sound, format.sound)
 
     def write(self, item: Item) -> None:
@@ -64,7 +64,7 @@ class Writer:
             image = Image.fromarray(pixels).quantize(255, Image.Quantize.FASTOCTREE)
             palette = np.full((256, 4), 255, np.uint8)  # ARGB
             palette[:, 1:] = np.resize(np.array(image.getpalette(), np.uint8), (256, 3))
-            return av.VideoFrame.from_ndarray((np.asarray(image), palette), "pal8")  # type: ignore[arg-type]
+            return av.VideoFrame.from_ndarray((np.asarray(image), palette), "pal8")
         if self.format.pixels == "bgra":
             return av.VideoFrame.from_ndarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2BGRA).view(np.uint8), "bgra")
         frame = av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(pixels), "rgb24")
@@ -73,7 +73,8 @@ class Writer:
     def _add_sound(self, source: av.AudioStream, encoder: str) -> av.AudioStream:
         if self.copies_sound:
             return self.container.add_stream_from_template(source)
-        stream = self.container.add_stream(encoder, SOUND_RATE, layout="mono" if source.channels == 1 else "stereo")
+        layout = "mono" if source.cctx.channels == 1 else "stereo"
+        stream = self.container.add_stream(encoder, SOUND_RATE, layout=layout)
         assert isinstance(stream, av.AudioStream)
         return stream
 

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from deepconvart.networks.deepconvart import Style
 from deepconvart.networks.statistics import Moments
 from deepconvart.networks.stylebank import Bank, StyleBank
+from deepconvart.networks.subject import SubjectNet
 from deepconvart.networks.tensors import to_image, to_pixels
 from deepconvart.networks.transfer import Palette, Patterns
 
@@ -81,7 +82,16 @@ class PaintByBank(Paint):
         return self.network.decoder([self.network.filter(levels[0], moments[0], bank, inputs["boldness"])])
 
 
+class Detect(Graph):
+    """`pixels` to the subject network's `maps` of probabilities, (map, height / 4, width / 4)."""
+
+    def forward(self, inputs: Tensors) -> Tensors:
+        return {"maps": self.network(to_image(inputs["pixels"]))[0].sigmoid()}
+
+
 def graphs_of(network: nn.Module) -> dict[str, type[Graph]]:
+    if isinstance(network, SubjectNet):
+        return {"detect": Detect}
     if isinstance(network, StyleBank):
         return {"embed": Embed, "measure": Measure, "paint": PaintByBank}
     return {"describe": Describe, "measure": Measure, "paint": Paint, "paint_attending": PaintAttending}

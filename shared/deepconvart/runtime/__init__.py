@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Protocol
 
 from deepconvart import extras
-from deepconvart.architecture import Network
+from deepconvart.architecture import Runnable
 from deepconvart.config import current_config
 from deepconvart.runtime.weights import FILES, SHIPPED, Arrays, load_weights, weights_path
 
@@ -20,11 +20,11 @@ class Engine(Protocol):
         """Run one of `networks.graphs.graphs_of`, ignoring inputs that it lacks. Threads may share an engine."""
 
 
-def engine_for(network: Network) -> Engine:
+def engine_for(network: Runnable) -> Engine:
     return _load_engine(network, weights_path(network), engine_name())
 
 
-def shipped_engine(network: Network) -> Engine:
+def shipped_engine(network: Runnable) -> Engine:
     """Whatever the user has trained."""
     return _load_engine(network, SHIPPED / FILES[network], engine_name())
 
@@ -35,7 +35,7 @@ def engine_name() -> str:
 
 
 @cache
-def _load_engine(network: Network, path: Path, name: str) -> Engine:
+def _load_engine(network: Runnable, path: Path, name: str) -> Engine:
     if name == "torch":
         extras.require("full", "The torch engine")
         from deepconvart.runtime.torch_engine import TorchEngine

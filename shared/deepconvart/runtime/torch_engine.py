@@ -11,6 +11,7 @@ from deepconvart.networks.deepconvart import DeepConvArt
 from deepconvart.networks.encoders import VggEncoder
 from deepconvart.networks.graphs import graphs_of
 from deepconvart.networks.stylebank import StyleBank
+from deepconvart.networks.subject import SubjectNet
 from deepconvart.networks.tensors import best_device
 from deepconvart.networks.ustyle import UStyle
 from deepconvart.runtime import weights
@@ -23,6 +24,7 @@ ARCHITECTURES: dict[str, Any] = {
     "vgg": partial(DeepConvArt, "vgg"),
     "vgg19": partial(DeepConvArt, "vgg", 19),
     "stylebank": StyleBank,
+    "subject": SubjectNet,
     "ustyle": UStyle,
 }
 

@@ -10,19 +10,20 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from deepconvart.architecture import Network
+from deepconvart.architecture import Runnable
 from deepconvart.config import current_config
 from deepconvart.errors import UnavailableError
 from deepconvart.runtime.backbones import RESNET50, VGG16, VGG19, load_backbone
 
 Arrays = dict[str, NDArray[Any]]
-Trained = Literal[Network, "ustyle"]
+Trained = Literal[Runnable, "ustyle"]
 
 SHIPPED = Path(__file__).parent.parent / "weights"
 FILES: dict[Trained, str] = {
     "lite": "deepconvart-lite.safetensors",
     "vgg": "deepconvart-vgg.safetensors",
     "stylebank": "stylebank.safetensors",
+    "subject": "subject.safetensors",
     "ustyle": "ustyle.safetensors",
 }
 BACKBONES = {"vgg": VGG16, "vgg19": VGG19, "ustyle": RESNET50}  # by architecture

@@ -6,14 +6,20 @@ from functools import partial
 import torch
 from torch import Tensor, nn
 
-from deepconvart.architecture import PATTERNS, STRIDE, Network
+from deepconvart.architecture import PATTERNS, STRIDE, SUBJECT_STRIDE, Runnable
 from deepconvart.networks.graphs import Describe, Graph, Tensors, graphs_of
 from deepconvart.networks.stylebank import identity_bank
 from deepconvart.runtime.openvino_engine import graph_path
 from deepconvart.runtime.painter import unmeasured
 from deepconvart.runtime.torch_engine import build
 
-EXPORTED: dict[str, Network] = {"lite": "lite", "vgg": "vgg", "vgg19": "vgg", "stylebank": "stylebank"}
+EXPORTED: dict[str, Runnable] = {
+    "lite": "lite",
+    "vgg": "vgg",
+    "vgg19": "vgg",
+    "stylebank": "stylebank",
+    "subject": "subject",
+}
 
 
 class Weightless(nn.Module):
@@ -32,7 +38,8 @@ def export(architecture: str, name: str) -> None:
     network = build(architecture).eval()
     graph, weights = graphs_of(network)[name](network), dict(network.state_dict())
     inputs = _example_inputs(EXPORTED[architecture], network)
-    sides = {axis: STRIDE * torch.export.Dim(side, min=4) for axis, side in enumerate(("rows", "columns"))}
+    stride = SUBJECT_STRIDE if architecture == "subject" else STRIDE
+    sides = {axis: stride * torch.export.Dim(side, min=4) for axis, side in enumerate(("rows", "columns"))}
     program = torch.onnx.export(
         Weightless(graph).eval(),
         kwargs={"inputs": inputs, "weights": weights},
@@ -54,7 +61,9 @@ def export(architecture: str, name: str) -> None:
     program.save(graph_path(architecture, name))
 
 
-def _example_inputs(network: Network, module: nn.Module) -> dict[str, Tensor]:
+def _example_inputs(network: Runnable, module: nn.Module) -> dict[str, Tensor]:
+    if network == "subject":
+        return {"pixels": torch.zeros(SUBJECT_STRIDE * 7, SUBJECT_STRIDE * 11, 3, dtype=torch.uint8)}
     if network == "stylebank":
         style = identity_bank()._asdict()
     else:

@@ -1,11 +1,12 @@
 """The ASGI app."""
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 from fastapi_offline import FastAPIOffline
 
 from deepconvart.service.api.gateway import Gateway
 from deepconvart.service.api.replies import EXPECTED, MEDIA_TYPE, ProblemView, problem_reply
 from deepconvart.service.api.routes import account, catalogue, gallery, jobs, learning, previews, uploads
+from deepconvart.service.api.strict import refuse_unknown
 from deepconvart.service.api.turns import Turns
 from deepconvart.service.context import Service
 
@@ -22,6 +23,7 @@ def create_app(service: Service) -> FastAPI:
         redoc_url=None,
         swagger_ui_parameters={"validatorUrl": None},
         redirect_slashes=False,  # behind CloudFront, the redirect would name the wrong host
+        dependencies=[Depends(refuse_unknown)],
         responses={"default": refusal},
         exception_handlers=dict.fromkeys(EXPECTED, problem_reply),
     )

@@ -1,10 +1,11 @@
 """Reading a request, whether multipart or JSON. Its fields are made from the methods' settings."""
 
 from collections.abc import AsyncIterator
+from math import inf
 from typing import Annotated, Any, Literal
 
 from fastapi import Depends, Request
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, WithJsonSchema, create_model
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, create_model
 from starlette.datastructures import UploadFile
 
 from deepconvart.errors import StyleError
@@ -13,6 +14,7 @@ from deepconvart.methods import DEFAULT_METHOD, METHODS, all_settings, configure
 from deepconvart.methods.base import takes_images
 from deepconvart.service import styles, uploads
 from deepconvart.service.api.callers import TheService
+from deepconvart.service.api.strict import Body, parse
 from deepconvart.service.context import Service
 from deepconvart.service.orders.base import Order
 from deepconvart.service.orders.picture import PictureOrder
@@ -23,13 +25,26 @@ from deepconvart.service.recipes import Ingredient, Recipe
 
 MAX_STYLES = 4
 
-Source = Annotated[UploadFile | str, WithJsonSchema({"type": "string", "format": "binary"})]
+
+def _one_source(value: Any) -> Any:
+    if not isinstance(value, UploadFile | str):
+        raise ValueError("should be one file, or text")
+    return value
+
+
+Source = Annotated[
+    UploadFile | str, BeforeValidator(_one_source), WithJsonSchema({"type": "string", "format": "binary"})
+]
 Sources = Annotated[list[Source], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
 Webhook = Annotated[str | None, Field(max_length=2000, description="An HTTPS URL that is sent the job when it ends.")]
 
 
-class Form(BaseModel):
-    model_config = ConfigDict(arbitrary_types_allowed=True, extra="forbid", allow_inf_nan=False)
+class AnyFields(Body):
+    model_config = ConfigDict(extra="allow")
+
+
+class Form(Body):
+    model_config = ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False)
 
 
 class LearningForm(Form):
@@ -76,7 +91,7 @@ JobForm = create_model("JobForm", __base__=PreviewForm, **_JOB_OPTIONS)
 async def _fields(request: Request, service: TheService) -> AsyncIterator[dict[str, Any]]:
     """Files wait on disk until the request has its turn."""
     if request.headers.get("content-type", "").lower().startswith("application/json"):
-        yield TypeAdapter(dict[str, Any]).validate_json(await request.body())
+        yield parse(AnyFields, await request.body()).model_extra or {}
         return
     if request.headers.get("content-type", "").lower().startswith("multipart/"):
         request.state.body_limit = service.config.max_request_bytes
@@ -119,6 +134,8 @@ def read_picture_order(service: Service, caller: Caller, form: StyledForm) -> Pi
     sources, weights = zip(*map(_split_weight, form.style), strict=True)
     if form.blend is not None and (len(form.blend) != len(sources) or set(weights) != {1}):
         raise StyleError("blend needs one weight for each style, and the styles no weights of their own")
+    if not all(0 <= weight < inf for weight in form.blend or weights):
+        raise Problem("invalid_request", f"A weight in {'blend' if form.blend else 'style'} should be 0 or more")
     if not any(form.blend or weights):
         raise StyleError("At least one style's weight must be above 0")
 

@@ -6,6 +6,7 @@ from io import BytesIO
 from PIL import Image
 from pydantic import BaseModel
 
+from deepconvart.errors import ImageError
 from deepconvart.images import Picture, Pixels, Size
 from deepconvart.images.decode import read_picture
 from deepconvart.images.encode import FORMATS, JPEG, encode
@@ -100,6 +101,8 @@ def original(service: Service, job: Job) -> Picture:
         return read_picture(Image.open(BytesIO(service.files.get(_key(job, "png")))))
     except FileNotFoundError:
         raise Problem("expired", "This result has been deleted.") from None
+    except ImageError as error:  # which would blame the caller
+        raise RuntimeError("A stored result is damaged") from error
 
 
 def attempt_folder(job: Job) -> str:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy import select
 
 from deepconvart.service.api.callers import AccountId, Anyone, Site, TheService, Visitor
+from deepconvart.service.api.strict import Body
 from deepconvart.service.billing import accounts, ledger, payments
 from deepconvart.service.signing import id_pattern
 from deepconvart.service.tables import Account, Entry
@@ -50,7 +51,7 @@ class Usage(BaseModel):
     next: int | None
 
 
-class CheckoutRequest(BaseModel):
+class CheckoutRequest(Body):
     credits: int = Field(description="One of the packs in /v1/methods.")
 
 
@@ -59,7 +60,7 @@ class Checkout(BaseModel):
     url: str
 
 
-class Claim(BaseModel):
+class Claim(Body):
     checkout: str = Field(pattern=r"^cs_[A-Za-z0-9_]{1,250}$")
 
 

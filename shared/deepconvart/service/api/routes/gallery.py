@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BaseModel, Field
 
 from deepconvart.service import rations
 from deepconvart.service.api.callers import Anyone, OwnJob, TheService, Visitor
+from deepconvart.service.api.strict import Body
 from deepconvart.service.gallery import feedback, pages, publishing
 from deepconvart.service.gallery.pages import Page, PostView, Shown
 from deepconvart.service.signing import id_pattern
@@ -24,15 +25,15 @@ class Publication(BaseModel):
     post: PostView | None = Field(description="What is public now.")
 
 
-class Caption(BaseModel):
+class Caption(Body):
     title: Annotated[str, Field(max_length=80), OneLine] = ""
 
 
-class Stars(BaseModel):
+class Stars(Body):
     stars: int = Field(ge=1, le=5, strict=True)
 
 
-class Complaint(BaseModel):
+class Complaint(Body):
     reason: Annotated[str, Field(max_length=500), OneLine] = ""
 
 

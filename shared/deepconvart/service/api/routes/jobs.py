@@ -16,6 +16,7 @@ from deepconvart.service import rations
 from deepconvart.service.api.callers import AccountId, Anyone, OwnJob, Site, TheService
 from deepconvart.service.api.forms import Fields, JobForm, documented, read_job_order
 from deepconvart.service.api.negotiation import IMAGE_REPLY, LONGEST_WAIT, wait_seconds, wanted_format, wants_image
+from deepconvart.service.api.strict import parse
 from deepconvart.service.context import Service
 from deepconvart.service.jobs import lifecycle, outputs
 from deepconvart.service.jobs.delete import delete_job
@@ -51,7 +52,7 @@ async def create(
     idempotency_key: Annotated[str | None, Header(max_length=255)] = None,
 ) -> Response:
     """Paint a photo or a video. With `Accept: image/*` the reply is the picture, or a 303 to it."""
-    form, as_image = JobForm.model_validate(fields), wants_image(request)
+    form, as_image = parse(JobForm, fields), wants_image(request)
     prefer_async = "respond-async" in prefer.lower() and not as_image
 
     def accept() -> Job:

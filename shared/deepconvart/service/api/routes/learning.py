@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from deepconvart.service import styles
 from deepconvart.service.api.callers import AccountId, Anyone, Site, TheService
 from deepconvart.service.api.forms import Fields, LearningForm, documented, read_source
+from deepconvart.service.api.strict import parse
 from deepconvart.service.jobs.start import start
 from deepconvart.service.jobs.submit import submit
 from deepconvart.service.jobs.view import LINK_SECONDS, JobView, view_job
@@ -44,7 +45,7 @@ async def learn(
     idempotency_key: Annotated[str | None, Header(max_length=255)] = None,
 ) -> JobView:
     """Start a job that learns a painting. When it succeeds, the style has this name, in place of any earlier one."""
-    form, settings = LearningForm.model_validate(fields), {"name": check_new_name(name)}
+    form, settings = parse(LearningForm, fields), {"name": check_new_name(name)}
 
     def accept() -> JobView:
         styles.check_room(service, caller.account_id, settings["name"])

@@ -18,6 +18,7 @@ from deepconvart.service.api.forms import (
     read_source,
 )
 from deepconvart.service.api.negotiation import IMAGE_REPLY, wanted_format
+from deepconvart.service.api.strict import parse
 
 router = APIRouter(prefix="/previews", tags=["previews"])
 
@@ -25,7 +26,7 @@ router = APIRouter(prefix="/previews", tags=["previews"])
 @router.post("", openapi_extra=documented(PreviewForm), response_class=Response, responses=IMAGE_REPLY)
 async def preview(request: Request, service: TheService, caller: Previewer, fields: Fields) -> Response:
     """Paint up to 4 megapixels, at up to 1024 pixels."""
-    form = PreviewForm.model_validate(fields)
+    form = parse(PreviewForm, fields)
     return await request.app.state.previewing.run(
         lambda: _reply(request, previews.preview(service, caller, read_picture_order(service, caller, form)))
     )
@@ -34,7 +35,7 @@ async def preview(request: Request, service: TheService, caller: Previewer, fiel
 @router.post("/styles", openapi_extra=documented(PhotoForm))
 async def swatches(request: Request, service: TheService, caller: Previewer, fields: Fields) -> dict[str, str]:
     """The photo in every named style, as small data URLs."""
-    form = PhotoForm.model_validate(fields)
+    form = parse(PhotoForm, fields)
     jpegs = await request.app.state.previewing.run(
         lambda: previews.swatches(service, caller, read_source(service, caller, form.photo))
     )
@@ -44,7 +45,7 @@ async def swatches(request: Request, service: TheService, caller: Previewer, fie
 @router.post("/suggestions", openapi_extra=documented(PhotoForm))
 async def suggestions(request: Request, service: TheService, caller: Previewer, fields: Fields) -> list[str]:
     """The names of three presets that suit the photo, best first."""
-    form = PhotoForm.model_validate(fields)
+    form = parse(PhotoForm, fields)
     return await request.app.state.previewing.run(
         lambda: previews.suggestions(read_source(service, caller, form.photo))
     )
@@ -53,7 +54,7 @@ async def suggestions(request: Request, service: TheService, caller: Previewer, 
 @router.post("/regions", openapi_extra=documented(RegionsForm))
 async def regions(request: Request, service: TheService, caller: Previewer, fields: Fields) -> list[str]:
     """A mask for each region of the photo, largest first, as data URLs."""
-    form = RegionsForm.model_validate(fields)
+    form = parse(RegionsForm, fields)
     pngs = await request.app.state.previewing.run(
         lambda: previews.masks(read_source(service, caller, form.photo), form.count)
     )
@@ -63,7 +64,7 @@ async def regions(request: Request, service: TheService, caller: Previewer, fiel
 @router.post("/photo", openapi_extra=documented(PhotoForm), response_class=Response, responses=IMAGE_REPLY)
 async def proxy(request: Request, service: TheService, caller: Previewer, fields: Fields) -> Response:
     """A photo of any size and format, or a video's first frame, unpainted and small enough to preview with."""
-    form = PhotoForm.model_validate(fields)
+    form = parse(PhotoForm, fields)
     return await request.app.state.previewing.run(
         lambda: _reply(None, previews.proxy(service, caller, read_source(service, caller, form.photo)))
     )

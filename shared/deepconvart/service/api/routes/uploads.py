@@ -11,6 +11,7 @@ from starlette.datastructures import UploadFile
 from deepconvart.images.decode import MAX_BYTES
 from deepconvart.service import uploads
 from deepconvart.service.api.callers import Anyone, Site, TheService
+from deepconvart.service.api.strict import Body
 from deepconvart.service.context import Service
 from deepconvart.service.problems import Problem
 from deepconvart.service.seams.stores import FolderStore
@@ -21,7 +22,7 @@ FORM_OVERHEAD = 10_000
 router = APIRouter(tags=["uploads"])
 
 
-class UploadRequest(BaseModel):
+class UploadRequest(Body):
     size: int = Field(default=MAX_BYTES, ge=1, description="The file's length in bytes.")
 
 

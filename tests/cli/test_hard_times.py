@@ -11,7 +11,8 @@ from tests.clips import movie, panning
 
 
 def limited(limit, value, *arguments, folder):
-    command = [sys.executable, "-m", "deepconvart", "paint", "-s", "udnie", *arguments]
+    # Without -B, a limit on files' size would leave truncated bytecode, which breaks every later import.
+    command = [sys.executable, "-B", "-m", "deepconvart", "paint", "-s", "udnie", *arguments]
     result = subprocess.run(
         command, cwd=folder, capture_output=True, text=True, preexec_fn=lambda: resource.setrlimit(limit, (value,) * 2)
     )

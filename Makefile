@@ -1,8 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
-LOCK := $(BIN)/uv pip compile pyproject.toml --quiet --no-header --no-annotate --python-version 3.11 --python-platform x86_64-manylinux_2_36
+PINS := functions/requirements
+LOCK := $(PINS)/lock.txt
+INSTALL := $(BIN)/pip install --quiet --constraint $(LOCK)
+RESOLVE := $(BIN)/uv pip compile pyproject.toml --quiet --no-header --no-annotate --python-version 3.11
+RESOLVE_IMAGE := $(RESOLVE) --constraint $(LOCK) --python-platform x86_64-manylinux_2_36 --extra lambda
+FLAVOURS ?= light cpu cuda
 
-.PHONY: run test pytest lint programs deploy locks
+.PHONY: run test pytest lint programs deploy images locks upgrade
 
 run: .venv/base
 	$(BIN)/deepconvart serve --open
@@ -33,24 +38,41 @@ deploy: .venv/aws node_modules/.package-lock.json
 	npx cdk bootstrap
 	npx cdk deploy --all
 
-# The images' pinned dependencies. The CPU image's are the CUDA image's, less CUDA.
-locks: .venv/dev
-	$(LOCK) --extra lambda -o functions/requirements/light.txt
-	$(LOCK) --extra lambda --extra full -o functions/requirements/cuda.txt
+# Docker's client may be installed where no engine runs.
+BUILDER ?= $(shell docker info >/dev/null 2>&1 && echo docker || { command -v buildah >/dev/null && echo buildah; })
+
+images: $(FLAVOURS:%=image-%)
+
+image-%:
+	$(or $(BUILDER),$(error Start Docker, or install buildah)) build --platform linux/amd64 $(BUILD_FLAGS) \
+	  --file functions/Dockerfile --build-arg FLAVOUR=$* --tag deepconvart:$* .
+
+# The lock, and from it the images' pins. The CPU image's are the CUDA image's, less CUDA.
+locks: | $(BIN)/uv
+	$(RESOLVE) $(UPGRADE) --all-extras --universal --fork-strategy fewest -o $(LOCK)
+	$(RESOLVE_IMAGE) -o $(PINS)/light.txt
+	$(RESOLVE_IMAGE) --extra full -o $(PINS)/cuda.txt
 	{ echo --extra-index-url https://download.pytorch.org/whl/cpu; \
-	  sed -E '/^(nvidia|cuda|triton)/d; s/^torch.*/&+cpu/' functions/requirements/cuda.txt; } > functions/requirements/cpu.txt
+	  sed -E '/^(nvidia-|cuda-|triton==)/d; s/^torch(vision)?==.*/&+cpu/' $(PINS)/cuda.txt; } > $(PINS)/cpu.txt
+
+# The same, with the newest releases that pyproject.toml allows.
+upgrade: UPGRADE := --upgrade
+upgrade: locks
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
-.venv/base: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable .
+$(BIN)/uv: | $(BIN)/pip
+	$(INSTALL) uv
+
+.venv/base: pyproject.toml $(LOCK) | $(BIN)/pip
+	$(INSTALL) --editable .
 	touch $@
 
-.venv/aws: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.[aws]'
+.venv/aws: pyproject.toml $(LOCK) | $(BIN)/pip
+	$(INSTALL) --editable '.[aws]'
 	touch $@ .venv/base
 
-.venv/dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --no-compile --editable '.[dev]'
+.venv/dev: pyproject.toml $(LOCK) | $(BIN)/pip
+	$(INSTALL) --no-compile --editable '.[dev]'
 	touch $@ .venv/aws .venv/base

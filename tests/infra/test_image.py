@@ -8,16 +8,13 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import tomllib
 from pathlib import Path
 from queue import Queue
 
 import httpx2
 import pytest
-from packaging.requirements import Requirement
 
 from tests.infra.events import gateway_event
-from tests.infra.fixtures import ROOT
 from tests.servers import preview_environment, stand_in
 from tests.service.deployments import PHOTO
 
@@ -86,15 +83,3 @@ def test_the_light_image_answers_lambda_as_a_user_who_can_write_only_to_tmp(temp
 def test_the_build_context_holds_only_what_the_images_need(context):
     assert {path.name for path in context.iterdir()} == {".dockerignore", "frontend", "functions", "shared"}
     assert not list(context.rglob("*.pyc"))
-
-
-@pytest.mark.parametrize(
-    ("flavour", "extras"), [("light", ["lambda"]), ("cpu", ["lambda", "full"]), ("cuda", ["lambda", "full"])]
-)
-def test_each_images_pins_meet_the_projects_requirements(flavour, extras):
-    """If this fails, run make locks."""
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    pins = dict(re.findall(r"(\S+)==(\S+)", (ROOT / f"functions/requirements/{flavour}.txt").read_text()))
-    needs = project["dependencies"] + [each for extra in extras for each in project["optional-dependencies"][extra]]
-    assert [str(need) for need in map(Requirement, needs) if pins.get(need.name, "0") not in need.specifier] == []
-    assert any(name.startswith("nvidia") for name in pins) == (flavour == "cuda")

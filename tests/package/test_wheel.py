@@ -44,7 +44,8 @@ def wheel(tmp_path_factory):
 def programs(wheel, tmp_path_factory):
     folder = tmp_path_factory.mktemp("environment")
     venv.create(folder, with_pip=True)
-    subprocess.run([folder / "bin/pip", "install", "-q", "--no-compile", wheel], check=True)
+    lock = ROOT / "functions/requirements/lock.txt"
+    subprocess.run([folder / "bin/pip", "install", "-q", "--no-compile", "--constraint", lock, wheel], check=True)
     return folder / "bin"
 
 

@@ -1,5 +1,5 @@
 /** The developers' page: prices, buying credits, and an account's balance. */
-/** @import { Pack } from "./types.js" */
+/** @import { Catalogue, Pack } from "./types.js" */
 
 import "./layout.js";
 import { callJson, catalogue, Refusal } from "./api.js";
@@ -7,6 +7,7 @@ import { counted, find, make } from "./dom.js";
 import { attempt, clearNotice } from "./notice.js";
 
 const PENDING = "pending checkouts"; // kept from before paying until the key is shown, in case the tab is closed
+const TIMED = ["gatys", "quilt"];
 const keyInput = find("#key", HTMLInputElement);
 
 const authorised = () => ({ Authorization: `Bearer ${encodeURIComponent(keyInput.value.trim())}` });
@@ -29,7 +30,9 @@ function money(cents, currency, extraDigits = 0) {
 }
 
 async function showPrices() {
-  const { methods, packs, video, learning } = await catalogue();
+  const { methods, packs, video, learning } = /** @type {Catalogue & {learning: {available: boolean}}} */ (
+    await catalogue()
+  );
   const [pack] = packs;
   const rows = methods.flatMap(({ title, tiers }) =>
     tiers.toReversed().map(({ when, credits_per_megapixel: rate, phone_photo_credits: credits }) => {
@@ -39,9 +42,12 @@ async function showPrices() {
     }),
   );
   find("#prices").replaceChildren(...rows);
-  find("#other-prices").textContent =
-    `Gatys and Quilt also charge for their steps and passes. A video costs ${counted(video.credits_per_megapixel, "credit")} a megapixel for ` +
-    `every ten frames, and teaching StyleBank a style costs ${counted(learning.credits_per_megapixel, "credit")}.`;
+  const timed = methods.filter(({ name }) => TIMED.includes(name)).map(({ title }) => title);
+  find("#other-prices").textContent = [
+    `Time is charged as well for ${timed.join(" and ")}.`,
+    `A video costs ${counted(video.credits_per_megapixel, "credit")} a megapixel for every ten frames.`,
+    learning.available ? `Teaching StyleBank a style costs ${counted(learning.credits_per_megapixel, "credit")}.` : "",
+  ].join(" ");
   find("#packs").replaceChildren(...packs.map(buyButton));
   find("#selling").textContent = pack
     ? "Paying gives you a new key. To top up one that you have, enter it below first. Credits do not expire."

@@ -2,7 +2,9 @@
 
 from unittest.mock import Mock
 
+from deepconvart.errors import UnavailableError
 from deepconvart.service.logs import log
+from deepconvart.service.orders.picture import PictureOrder
 from deepconvart.service.tables import Job
 from tests.service.deployments import PHOTO, refusal
 
@@ -48,3 +50,21 @@ def test_damaged_stored_data_is_our_fault_and_is_logged(laptop, monkeypatch):
         session.get(Job, job["id"]).recipe = {"method": 1}
     assert refusal(customer.get(job["urls"]["get"])) == (500, "internal_error")
     assert logged.call_count == 2
+
+
+def test_a_site_without_torch_sells_only_what_it_can_run(laptop, monkeypatch):
+    monkeypatch.setattr("deepconvart.extras.installed", lambda _: False)
+    catalogue = laptop.visitor().get("/v1/methods").json()
+    tiers = [tier["name"] for method in catalogue["methods"] for tier in method["tiers"]]
+    assert tiers == ["deepconvart2", "deepconvart1", "stylebank", "quilt"]
+    assert catalogue["methods"][0]["settings"]["encoder"]["enum"] == ["lite"]
+    assert catalogue["learning"]["available"] is False
+    for caller, path in ((laptop.customer(), "jobs"), (laptop.visitor(), "jobs"), (laptop.visitor(), "previews")):
+        reply = caller.send(f"/v1/{path}", encoder="vgg")
+        assert (refusal(reply), "pip" in reply.text) == ((422, "unavailable"), False)
+
+
+def test_a_job_does_not_show_the_operators_error(laptop, monkeypatch):
+    monkeypatch.setattr(PictureOrder, "paint", Mock(side_effect=UnavailableError("Cannot read /srv/weights")))
+    job = laptop.customer().paint()
+    assert (job["error"]["code"], job["cost"], "/srv" in job["error"]["detail"]) == ("unavailable", 0, False)

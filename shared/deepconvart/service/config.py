@@ -7,6 +7,8 @@ from pydantic import Field, NonNegativeInt, PositiveInt, SecretStr, ValidationIn
 from deepconvart import extras
 from deepconvart.config import Config
 from deepconvart.methods.base import Tier
+from deepconvart.service.logs import log
+from deepconvart.service.problems import Problem
 from deepconvart.service.tiers import tier_names
 from deepconvart.training.plan import LEARNING
 
@@ -61,6 +63,11 @@ class ServiceConfig(Config):
     def lacks(self, tier: Tier) -> str | None:
         """The extra that the tier needs and this service's workers do not have."""
         return tier.extra if tier.extra and not extras.installed(tier.extra) else None
+
+    def require(self, tier: Tier) -> None:
+        if extra := self.lacks(tier):
+            log.warning("a tier was asked for whose extra is not installed", tier=tier.name, lacking=extra)
+            raise Problem("unavailable", f"This site does not offer {tier.name}. GET /v1/methods lists what it does.")
 
     def opens(self, tier: Tier) -> bool:
         """Whether a caller without a key may use it."""

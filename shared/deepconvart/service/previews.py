@@ -27,6 +27,7 @@ SCREEN_WEBP = FORMATS["webp"]._replace(options={"quality": 88, "method": 0})
 
 
 def preview(service: Service, caller: Caller, order: PictureOrder) -> Picture:
+    service.config.require(order.tier)
     if order.tier.costly:
         raise Problem("needs_job", f"{order.tier.name} is too heavy for a preview: use /v1/jobs.")
     photo, *_ = map(_small_size, order.files)

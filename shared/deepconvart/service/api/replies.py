@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from deepconvart.errors import DeepConvArtError
+from deepconvart.service.faults import explain
 from deepconvart.service.problems import Problem
 
 MEDIA_TYPE = "application/problem+json"
@@ -39,8 +40,6 @@ def _as_problem(error: BaseException) -> Problem:
     match error:
         case Problem():
             return error
-        case DeepConvArtError():
-            return Problem(error.code, str(error))
         case RequestValidationError():
             return Problem("invalid_request", "; ".join(dict.fromkeys(map(_in_words, error.errors()))))
         case HTTPException(__cause__=Problem() as cause):  # FastAPI wraps what is raised while it reads a body
@@ -48,7 +47,8 @@ def _as_problem(error: BaseException) -> Problem:
         case HTTPException():
             code = {404: "not_found", 405: "method_not_allowed"}.get(error.status_code, "invalid_request")
             return Problem(code, error.detail)
-    return Problem("internal_error", "Something went wrong on our side. The X-Request-Id header identifies it.")
+    unnamed = Problem("internal_error", "Something went wrong on our side. The X-Request-Id header identifies it.")
+    return explain(error) or unnamed
 
 
 def _in_words(fault: dict[str, Any]) -> str:

@@ -6,12 +6,12 @@ from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from threading import Event, Thread
 
-from deepconvart.errors import DeepConvArtError
 from deepconvart.images import Pixels
 from deepconvart.methods.base import Report
 from deepconvart.service import styles
 from deepconvart.service.config import DAY
 from deepconvart.service.context import Service
+from deepconvart.service.faults import explain
 from deepconvart.service.jobs import lifecycle, outputs
 from deepconvart.service.logs import log
 from deepconvart.service.orders import make_order
@@ -46,12 +46,13 @@ def run_job(service: Service, job_id: str) -> None:
                 name, file = order.recipe.settings["name"], product.files[product.format]
                 styles.keep_learned(service, claimed.account_id, name, file)
             result = stored
-    except DeepConvArtError as fault:
-        error = {"code": fault.code, "detail": str(fault)}
     except Interrupted:
         log.info("attempt interrupted", job_id=job_id)
-    except Exception:
-        log.exception("attempt failed", job_id=job_id)
+    except Exception as fault:
+        if problem := explain(fault):
+            error = {"code": problem.code, "detail": str(problem)}
+        else:
+            log.exception("attempt failed", job_id=job_id)
 
     with service.database.transaction() as session:
         job = lifecycle.still_held(session, claimed)

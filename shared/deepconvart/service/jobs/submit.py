@@ -3,7 +3,6 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from deepconvart import extras
 from deepconvart.service import rations
 from deepconvart.service.billing import ledger
 from deepconvart.service.context import Service
@@ -81,10 +80,9 @@ def _earlier(session: Session, job: Job) -> Job | None:
 
 def _check_allowed(service: Service, caller: Caller, order: Order, webhook: str | None) -> None:
     config, tier = service.config, order.tier
+    config.require(tier)
     if not (caller.account_id or config.opens(tier)):
         raise Problem("key_required", f"{tier.name} needs an API key.")
-    if extra := config.lacks(tier):
-        extras.require(extra, tier.name)
     if webhook:
         if not caller.account_id:
             raise Problem("key_required", "A webhook needs an API key, whose account's secret signs it.")

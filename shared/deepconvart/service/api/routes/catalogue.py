@@ -40,6 +40,10 @@ class TierView(BaseModel):
     keyless: bool = Field(description="Whether it can be used here without a key.")
 
 
+class LearningView(TierView):
+    available: bool = Field(description="Whether this site can learn styles at all.")
+
+
 class MethodView(BaseModel):
     name: str
     title: str
@@ -66,7 +70,7 @@ class Catalogue(BaseModel):
     default: str
     methods: list[MethodView]
     video: TierView = Field(description="Ten frames count as one picture of their size.")
-    learning: TierView = Field(description="A style counts as one megapixel.")
+    learning: LearningView = Field(description="A style counts as one megapixel.")
     packs: list[Pack] = Field(description="Empty where credits are not for sale.")
     limits: Limits
 
@@ -91,26 +95,28 @@ def styles(service: TheService) -> list[StyleView]:
 
 @router.get("/methods")
 def methods(service: TheService) -> Catalogue:
-    """Methods with their settings and prices, and this site's packs and limits."""
+    """The methods that this site can run, with their settings and prices, and its packs and limits."""
     config = service.config
     packs = config.packs if config.stripe_key else {}
     return Catalogue(
         default=DEFAULT_METHOD,
-        methods=[
-            MethodView(
-                name=name,
-                title=method.title,
-                summary=method.summary,
-                needs=method.needs,
-                settings=method.settings.model_json_schema()["properties"],
-                tiers=[_view_tier(config, tier, method) for tier in method.tiers],
-            )
-            for name, method in METHODS.items()
-        ],
+        methods=[view for name, method in METHODS.items() if (view := _view_method(config, name, method)).tiers],
         video=_view_tier(config, VIDEO),
-        learning=_view_tier(config, LEARNING),
+        learning=LearningView(**dict(_view_tier(config, LEARNING)), available=not config.lacks(LEARNING)),
         packs=[Pack(credits=credits, cents=cents, currency=config.currency) for credits, cents in packs.items()],
         limits=Limits.model_validate(dict(config) | ({} if config.public else {"visitor_jobs_a_day": None})),
+    )
+
+
+def _view_method(config: ServiceConfig, name: str, method: Method[Any]) -> MethodView:
+    """Without the tiers that cannot run here, or the settings' values that would select them."""
+    settings = method.settings.model_json_schema()["properties"]
+    for tier in filter(config.lacks, method.tiers):
+        for setting, value in tier.when.items():
+            settings[setting]["enum"].remove(value)
+    tiers = [_view_tier(config, tier, method) for tier in method.tiers if not config.lacks(tier)]
+    return MethodView(
+        name=name, title=method.title, summary=method.summary, needs=method.needs, settings=settings, tiers=tiers
     )
 
 

@@ -55,7 +55,11 @@ class Entry(Table):
     """A line of the ledger. Triggers refuse to change or delete one."""
 
     __tablename__ = "ledger"
-    __table_args__ = (UniqueConstraint("kind", "reference"), Index(None, "account_id", "id"))
+    __table_args__ = (
+        UniqueConstraint("kind", "reference"),
+        Index(None, "account_id", "id"),
+        Index(None, "account_id", "created_at"),
+    )
 
     id: Mapped[int] = mapped_column(primary_key=True)
     account_id: Mapped[AccountId]
@@ -84,10 +88,13 @@ class Job(Table):
     id: Mapped[Id]
     account_id: Mapped[str | None] = mapped_column(ForeignKey("accounts.id"))
     idempotency: Mapped[str | None] = mapped_column(unique=True)
-    fingerprint: Mapped[str]
+    fingerprint: Mapped[str]  # of the order, with the contents of its uploads
+    request: Mapped[str | None]  # a digest of the request as it was sent, which outlasts its uploads
     recipe: Mapped[dict[str, Any]]
     cost: Mapped[int]
     seconds: Mapped[float]  # estimated, on the CPU
+    ration: Mapped[dict[str, Any] | None]  # until it ends: what it took of a daily allowance
+    turn: Mapped[int | None] = mapped_column(index=True)  # from queueing until it ends: the lowest runs first
     gpu_until: Mapped[float] = mapped_column(default=0)  # until then, it waits for the GPU
     site: Mapped[str]  # where it was submitted, for the links in its webhook
 
@@ -111,7 +118,7 @@ class Job(Table):
 
 
 class Post(Table):
-    """A published result. The row outlives withdrawal, for its ratings and so that a takedown holds."""
+    """A published result. The row stays while its job can be published again, so that feedback and a takedown hold."""
 
     __tablename__ = "posts"
     __table_args__ = (Index(None, "state", "id"),)
@@ -119,8 +126,10 @@ class Post(Table):
     id: Mapped[Id]
     job_id: Mapped[str] = mapped_column(index=True)
     method: Mapped[str]
-    state: Mapped[str] = mapped_column(default="public")  # or "withdrawn", or "taken_down"
+    state: Mapped[str] = mapped_column(default="public")  # or "pending", "withdrawn" or "taken_down"
     shown: Mapped[dict[str, Any]]
+    stars: Mapped[int] = mapped_column(server_default="0", default=0)  # the sum of its ratings
+    ratings: Mapped[int] = mapped_column(server_default="0", default=0)
     created_at: Mapped[Now]
 
 

@@ -1,11 +1,18 @@
+from dataclasses import replace
 from io import BytesIO
 
+import numpy as np
 import pytest
 from PIL import Image
+from skimage import data
 
+from deepconvart.images import Picture, Size
 from deepconvart.service.gallery import feedback, publishing
-from tests.pictures import difference, saved
-from tests.service.deployments import refusal
+from deepconvart.service.jobs import lifecycle
+from deepconvart.service.likeness import is_nearly
+from deepconvart.service.problems import Problem
+from tests.pictures import difference, half_mask, saved
+from tests.service.deployments import PHOTO, refusal
 
 
 def publish(owner, title="", **options):
@@ -39,8 +46,35 @@ def test_nothing_is_public_until_its_owner_publishes_exactly_the_draft(site, pai
     assert len(public_files(site)) == 2
 
 
-def test_a_result_that_is_nearly_the_photo_cannot_be_published(site):
-    assert publish(site.visitor(), style_weight=0)[1]["code"] == "not_publishable"
+def test_a_result_that_is_nearly_the_photo_cannot_be_published(laptop):
+    owner, portrait = laptop.visitor(), saved(Image.fromarray(data.astronaut()), "JPEG")
+    for photo, size in ((PHOTO, 256), (portrait, 512)):
+        faint = {"style_weight": 0.28, "preserve_color": True, "enhance": 0}
+        for options in ({"style_weight": 0}, faint, {"style": [], "files": [("style", ("me.jpg", photo))]}):
+            assert publish(owner, photo=photo, size=size, **options)[1].get("code") == "not_publishable", options
+    for options in ({}, {"style": "starry-night", "preserve_color": True}):
+        assert "id" in publish(owner, photo=portrait, size=768, **options)[1], options
+
+
+def test_only_what_is_visible_is_compared_with_the_photo(photo):
+    pixels, alpha = np.asarray(photo), np.asarray(half_mask(photo.size))
+    photo, half = (
+        Picture(x, alpha, Size.of(pixels)) for x in (pixels, np.where(alpha[..., None], pixels, 255 - pixels))
+    )
+    assert is_nearly(photo, half)
+    assert not is_nearly(photo, replace(half, alpha=None))
+
+
+def test_a_result_that_keeps_its_subject_as_the_photo_or_was_never_compared_is_private(laptop):
+    owner = laptop.visitor()
+    job = lifecycle.load(laptop.service, owner.paint(style_weight=0.9)["id"])
+    assert publishing.draft(job)
+    job.result["like_photo"] = None
+    with pytest.raises(Problem, match="never compared"):
+        publishing.draft(job)
+    job.recipe["settings"]["subject"] = "photo"
+    with pytest.raises(Problem, match="photo as it is"):
+        publishing.draft(job)
 
 
 def test_withdrawing_removes_the_files_and_evicts_them(site, clock):

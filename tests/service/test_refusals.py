@@ -65,6 +65,6 @@ def test_a_site_without_torch_sells_only_what_it_can_run(laptop, monkeypatch):
 
 
 def test_a_job_does_not_show_the_operators_error(laptop, monkeypatch):
-    monkeypatch.setattr(PictureOrder, "paint", Mock(side_effect=UnavailableError("Cannot read /srv/weights")))
+    monkeypatch.setattr(PictureOrder, "fulfil", Mock(side_effect=UnavailableError("Cannot read /srv/weights")))
     job = laptop.customer().paint()
     assert (job["error"]["code"], job["cost"], "/srv" in job["error"]["detail"]) == ("unavailable", 0, False)

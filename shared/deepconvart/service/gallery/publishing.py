@@ -26,10 +26,14 @@ def draft(job: Job, title: str = "") -> Shown:
     recipe, result = Recipe.model_validate(job.recipe), outputs.result_of(job)
     if recipe.kind != "picture":
         raise Problem("not_publishable", "The gallery shows pictures only.")
-    if "mask" in recipe.attachments or METHODS[recipe.method].photographic:
+    if "mask" in recipe.attachments or recipe.settings.get("subject") == "photo" or METHODS[recipe.method].photographic:
         raise Problem("not_publishable", "This result may show your photo as it is, and photos stay private.")
-    if recipe.settings["style_weight"] < FADE:
-        raise Problem("not_publishable", "At this strength the result is nearly your photo, and photos stay private.")
+    if result.like_photo or recipe.settings["style_weight"] < FADE:
+        raise Problem("not_publishable", "This result is nearly your photo, and photos stay private.")
+    if result.like_photo is None and (recipe.settings["style_weight"] < 1 or any(x.is_file for x in recipe.styles)):
+        raise Problem(
+            "not_publishable", "This result was never compared with your photo. Paint it again to publish it."
+        )
     width, height = result.size.with_long_side(min(IMAGE_SIDE, max(result.size)))
     settings = {name: value for name, value in recipe.settings.items() if name != "output_size"}
     styles = list(map(_credit, recipe.styles))

@@ -27,6 +27,7 @@ class Result(BaseModel):
     width: int | None  # a learned style has no size
     height: int | None
     format: str  # of the copy that is handed out by default
+    like_photo: bool | None = None  # None if it was not judged
 
     @property
     def size(self) -> Size:
@@ -37,7 +38,7 @@ def store(service: Service, job: Job, product: Product) -> Result:
     for format, file in product.files.items():
         service.files.put(_key(job, format), file)
     width, height = product.size or (None, None)
-    return Result(width=width, height=height, format=product.format)
+    return Result(width=width, height=height, format=product.format, like_photo=product.like_photo)
 
 
 def store_sketch(service: Service, job: Job, pixels: Pixels) -> None:

@@ -26,6 +26,7 @@ class Product(NamedTuple):
     size: Size | None
     format: str  # of the file that is handed out by default
     files: dict[str, bytes]  # by format
+    like_photo: bool | None = None  # of a picture
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,6 @@
 import struct
+import subprocess
+import sys
 from io import BytesIO
 
 import cv2
@@ -9,7 +11,7 @@ from hypothesis import strategies as st
 from PIL import ExifTags, Image, ImageCms
 
 from deepconvart.errors import ImageError, TooLargeError
-from deepconvart.images.decode import MAX_BYTES, read_picture
+from deepconvart.images.decode import MAX_BYTES, read_picture, read_size
 from tests import pictures
 from tests.pictures import difference, png_claiming, saved
 
@@ -157,3 +159,51 @@ def test_a_damaged_file_is_read_or_refused_in_one_line(kind, damage):
     except ImageError as error:
         sound = "\n" not in str(error)
     assert sound
+
+
+def test_a_value_that_trips_pillows_parser_is_damage():
+    offsets = struct.pack("<HH", ExifTags.Base.StripOffsets, 4)
+    with pytest.raises(ImageError, match="damaged"):
+        read_picture(FILES["tiff"].replace(offsets, offsets[:2] + struct.pack("<H", 11)))  # as floats
+
+
+@pytest.mark.parametrize(
+    ("name", "fault"),
+    [("PIL.Image.open", TypeError), ("PIL.Image.Image.getexif", TypeError), ("PIL.Image.Image.convert", ValueError)],
+)
+def test_a_fault_of_ours_is_not_blamed_on_the_picture(monkeypatch, name, fault):
+    def fail(*_, **__):
+        raise fault("ours")
+
+    monkeypatch.setattr(name, fail)
+    with pytest.raises(fault, match=r"^ours$"):
+        read_picture(FILES["gif"])
+
+
+def test_importing_leaves_pillows_settings_alone():
+    settings = "(PIL.Image.MAX_IMAGE_PIXELS, pillow_heif.options.THUMBNAILS)"
+    code = f"import PIL.Image, pillow_heif; before = {settings}; import deepconvart; assert {settings} == before"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.filterwarnings("error")
+def test_reading_has_its_own_limit_and_puts_the_programs_back(monkeypatch):
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 1000)
+    assert read_size(png_claiming(11000, 18500)) == (11000, 18500)
+    assert [read_picture(file).size for file in FILES.values()] == [SMALL.size] * len(FILES)
+    with pytest.raises(ImageError):
+        read_picture(FILES["png"][:200])
+    assert Image.MAX_IMAGE_PIXELS == 1000
+
+
+@pytest.mark.parametrize("mode", ["RGB", "RGBA", "I;16"])
+def test_a_large_picture_is_shrunk_in_bands_that_do_not_show(monkeypatch, photo, mode):
+    monkeypatch.setattr("deepconvart.images.decode.LARGE", 10_000)
+    monkeypatch.setattr("deepconvart.images.bands.BAND_PIXELS", 10_000)
+    image = photo.convert("L").convert(mode) if mode == "I;16" else photo.convert(mode)
+    if mode == "RGBA":
+        image.paste((0, 255, 0, 0), (0, 0, 300, 150))
+    picture = read_picture(saved(image, "PNG"), needed=lambda size: size.with_long_side(311), deep=True)
+    assert picture.size == photo.size
+    got = picture.pixels if picture.alpha is None else np.dstack([picture.pixels, picture.alpha])
+    assert difference(got, image.resize((311, 207), Image.Resampling.HAMMING)) < 0.01

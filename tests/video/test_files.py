@@ -9,6 +9,7 @@ from PIL import Image, ImageSequence
 
 import deepconvart
 from deepconvart.errors import DeepConvArtError, OutputError, SettingError, VideoError
+from deepconvart.images import hdr
 from tests.clips import frames_of, movie, panning, pitch_of, times_of
 from tests.pictures import difference, saved
 
@@ -147,3 +148,23 @@ def test_what_a_video_cannot_do_is_refused(copy, photo):
         copy(movie(), "out.avi")
     with pytest.raises(OutputError, match="never overwritten"):
         copy(copy(movie()))
+
+
+@pytest.mark.parametrize("fault", [TypeError("ours"), av.error.OptionNotFoundError(1, "ours"), OSError(5, "ours")])
+def test_a_fault_of_ours_is_not_blamed_on_the_clip(copy, monkeypatch, fault):
+    def fail(*_, **__):
+        raise fault
+
+    monkeypatch.setattr("av.open", fail)
+    for read in (copy, lambda clip: deepconvart.paint(clip, "udnie")):
+        with pytest.raises(type(fault), match="ours"):
+            read(CLIP)
+
+
+def test_fewer_frames_wait_when_they_are_large(copy, monkeypatch):
+    decoded, ahead = [], []
+    to_srgb = hdr.to_srgb
+    monkeypatch.setattr(hdr, "to_srgb", lambda *frame: decoded.append(1) or to_srgb(*frame))
+    monkeypatch.setattr("deepconvart.video.painting.QUEUED_BYTES", 100_000)
+    copy(movie(panning(12)), progress=lambda _: ahead.append(len(decoded) - len(ahead) - 1))
+    assert max(ahead) <= 1

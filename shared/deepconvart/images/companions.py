@@ -3,12 +3,10 @@
 from dataclasses import replace
 from math import isclose
 
-import numpy as np
-from PIL import ExifTags, Image, ImageOps
-
 from deepconvart.errors import ImageError
-from deepconvart.images import Picture, Pixels, Size
+from deepconvart.images import Picture, Size
 from deepconvart.images.decode import ImageSource, label, read_picture
+from deepconvart.images.turning import Turn
 
 LONGEST_SIDE = 2048  # no finer detail of a mask or a depth map is used
 SHAPE_TOLERANCE = 0.04
@@ -22,9 +20,10 @@ def read_companion(source: ImageSource, role: str, photo: Picture) -> Picture:
     picture = read_picture(source, role, needed=lambda size: size.with_long_side(LONGEST_SIDE), deep=True)
     if _alike(picture.size, photo.size):
         return picture
-    if photo.orientation in {5, 6, 7, 8} and _alike(Size(*picture.size[::-1]), photo.size):
-        alpha = None if picture.alpha is None else _turn(picture.alpha, photo.orientation)
-        return replace(picture, pixels=_turn(picture.pixels, photo.orientation), alpha=alpha)
+    turn = Turn.of_exif(photo.orientation)
+    if turn.transposed and _alike(Size(*picture.size[::-1]), photo.size):
+        alpha = None if picture.alpha is None else turn.apply(picture.alpha)
+        return replace(picture, pixels=turn.apply(picture.pixels), alpha=alpha)
     shapes = ["{}x{}".format(*each.size) for each in (picture, photo)]
     raise ImageError(f"{label(source, role)} is {shapes[0]}, which is not the shape of the photo, {shapes[1]}")
 
@@ -32,9 +31,3 @@ def read_companion(source: ImageSource, role: str, photo: Picture) -> Picture:
 def _alike(first: Size, second: Size) -> bool:
     rounding = 1 / min(*first, *second)
     return isclose(first.width / first.height, second.width / second.height, rel_tol=SHAPE_TOLERANCE + rounding)
-
-
-def _turn(pixels: Pixels, orientation: int) -> Pixels:
-    image = Image.fromarray(pixels)
-    image.getexif()[ExifTags.Base.Orientation] = orientation
-    return np.asarray(ImageOps.exif_transpose(image))

@@ -5,7 +5,8 @@ from functools import cache
 import cv2
 import numpy as np
 
-from deepconvart.images import Pixels
+from deepconvart.images import Pixels, Size
+from deepconvart.images.bands import rows_in_bands
 
 PQ, HLG = 16, 18
 PAPER_NITS = 203  # BT.2408's reference white, which becomes sRGB's white or nearly
@@ -19,8 +20,11 @@ def to_srgb(pixels: Pixels, transfer: int, primaries: int) -> Pixels:
     hdr = transfer in {PQ, HLG}
     if not hdr and primaries not in TO_BT709:
         return pixels
-    light = cv2.transform(cv2.LUT(pixels, _to_light(transfer)), np.array(TO_BT709.get(primaries, np.eye(3))))
-    return _to_levels(hdr).take(cv2.add(light, 0, dtype=cv2.CV_16U))  # type: ignore[call-overload]
+    result, matrix = np.empty_like(pixels), np.array(TO_BT709.get(primaries, np.eye(3)))
+    for rows in rows_in_bands(Size.of(pixels)):  # the steps between take 42 bytes a pixel
+        light = cv2.transform(cv2.LUT(pixels[rows], _to_light(transfer)), matrix)
+        result[rows] = _to_levels(hdr).take(cv2.add(light, 0, dtype=cv2.CV_16U))  # type: ignore[call-overload]
+    return result
 
 
 @cache

@@ -15,6 +15,7 @@ from av.video.reformatter import VideoReformatter
 
 from deepconvart.errors import ImageError, TooLargeError, VideoError
 from deepconvart.images import Pixels, Size, hdr
+from deepconvart.images.turning import Turn
 
 MAX_FRAME_PIXELS = 8192 * 4320
 BT709, UNSPECIFIED, BT601 = 1, 2, 6
@@ -23,6 +24,19 @@ SEALED = {
     "matroska": {"protocol_whitelist": "none", "format_whitelist": "matroska"},
     "mov": {"protocol_whitelist": "none", "format_whitelist": "mov", "enable_drefs": "0"},
 }
+# What FFmpeg says of a bad file. Its other errors, such as a missing option or too little memory, are ours.
+DAMAGE = (
+    av.error.InvalidDataError,
+    av.error.EOFError,
+    av.error.ArgumentError,
+    av.error.PatchWelcomeError,
+    av.error.DecoderNotFoundError,
+    av.error.NotImplementedError,
+    av.error.ExternalError,
+    av.error.OverflowError,
+    av.error.PermissionError,  # the old code -1
+    av.error.OSError,  # FFmpeg's own: an error of the disk arrives as Python raised it
+)
 
 
 class Frame(NamedTuple):
@@ -49,8 +63,8 @@ def first_frame(movie: bytes, demuxer: str) -> Pixels:
     try:
         with ExitStack() as stack:
             return next(x for x in open_movie(BytesIO(movie), demuxer, stack).items if isinstance(x, Frame)).pixels
-    except av.FFmpegError:
-        raise ImageError("is a video that is truncated or damaged") from None
+    except DAMAGE as error:
+        raise ImageError("is a video that is truncated or damaged") from error
 
 
 def open_movie(file: BinaryIO, demuxer: str, stack: ExitStack) -> Clip:
@@ -64,8 +78,10 @@ def open_movie(file: BinaryIO, demuxer: str, stack: ExitStack) -> Clip:
         stream.cctx.options = {"max_pixels": str(MAX_FRAME_PIXELS), "err_detect": "explode"}
         return container, stream
 
-    container, stream = reopen()
-    frames, ticks = _count_frames(container, stream)
+    try:
+        frames, ticks = _count_frames(*reopen())
+    except av.error.MemoryError as error:  # nothing is decoded yet, so a header has claimed an absurd size
+        raise VideoError("is damaged") from error
     container, stream = reopen()
     first, stretch = next(container.decode(stream), None), stream.sample_aspect_ratio or 1
     if first is None or not stream.time_base:
@@ -78,7 +94,7 @@ def open_movie(file: BinaryIO, demuxer: str, stack: ExitStack) -> Clip:
     stream.cctx.thread_type = "SLICE"  # with frame threads, errors arrive late or never
     sound = next((each for each in container.streams.audio if each.cctx is not None), None)
     items = _decode(container, stream, sound, size, frames)
-    shown = Size(*size[::-1]) if _turning(first)[0] else size
+    shown = Size(*size[::-1]) if _turn(first).transposed else size
     return Clip(shown, frames, tick, frames / (max(ticks, 1) * tick), items, sound)
 
 
@@ -111,26 +127,20 @@ def _decode(
             if frame.is_corrupt or (most := most - 1) < 0:
                 raise VideoError("is damaged")
             latest = (frame.pts or 0) if latest is None else max(frame.pts or 0, latest + 1)
-            yield Frame(_upright(_to_srgb(frame, size, reformatter), *_turning(frame)), latest, frame.duration or 0)
+            yield Frame(_turn(frame).apply(_to_srgb(frame, size, reformatter)), latest, frame.duration or 0)
 
 
 def _to_srgb(frame: av.VideoFrame, size: Size, reformatter: VideoReformatter) -> Pixels:
     if frame.colorspace == UNSPECIFIED:  # as players do
         frame.colorspace = BT709 if frame.height >= 720 else BT601
     pixels = reformatter.reformat(frame, *size, "rgb24", interpolation="BICUBIC").to_ndarray()
-    return hdr.to_srgb(pixels, frame.color_trc, frame.color_primaries)
+    return hdr.to_srgb(np.ascontiguousarray(pixels), frame.color_trc, frame.color_primaries)
 
 
-def _turning(frame: av.VideoFrame) -> tuple[bool, bool, bool]:
-    """Whether to transpose it, and then whether to mirror it and to turn it upside down."""
+def _turn(frame: av.VideoFrame) -> Turn:
     matrix = frame.side_data.get(Type.DISPLAYMATRIX)
     (a, b, _), (c, d, _), _ = np.frombuffer(bytes(matrix), np.int32).reshape(3, 3) if matrix else np.eye(3)
-    return (True, c < 0, b < 0) if abs(b) > abs(a) else (False, a < 0, d < 0)
-
-
-def _upright(pixels: Pixels, transposed: bool, mirrored: bool, inverted: bool) -> Pixels:
-    turned = pixels.swapaxes(0, 1) if transposed else pixels
-    return np.ascontiguousarray(turned[:: -1 if inverted else 1, :: -1 if mirrored else 1])
+    return Turn(True, c < 0, b < 0) if abs(b) > abs(a) else Turn(False, a < 0, d < 0)
 
 
 def check_area(size: Size) -> None:

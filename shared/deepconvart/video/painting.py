@@ -23,7 +23,7 @@ from deepconvart.video.frames import FramePainter
 from deepconvart.video.reading import VideoSource, open_clip
 from deepconvart.video.writing import Writer, open_writer
 
-QUEUED = 8  # frames and packets of sound
+QUEUED, QUEUED_BYTES = 8, 100_000_000  # the most frames and packets of sound in each queue, and the most that they hold
 # On two slow cores, for a megapixel of the source, of the canvas and of the result.
 DECODING_SECONDS, PAINTING_SECONDS, ENCODING_SECONDS, FRAME_SECONDS = 0.03, 0.4, 0.08, 0.02
 FRAMES_A_PICTURE = 10  # that cost as much as one picture of their size
@@ -61,17 +61,19 @@ def paint_clip(
     with open_clip(source) as clip, replacing(path) as file:
         size = frame_size(clip.size, settings)
         painter = FramePainter(style, method, settings, size)
+        frame_bytes = 3 * (clip.size.area + max(size.area, settings.canvas_size(clip.size).area))
+        queued = max(1, min(QUEUED, QUEUED_BYTES // frame_bytes))
         with (
             open_writer(file, format, clip, size) as writer,
             ThreadPoolExecutor(1) as encoder,
-            closing(_read_ahead(clip.items)) as items,
+            closing(_read_ahead(clip.items, queued)) as items,
         ):
             writing: deque[Future[None]] = deque()
             done = 0
             for item in items:
                 painting = painter.paint(item.pixels) if isinstance(item, Frame) else None
                 writing.append(encoder.submit(_write, writer, painter, item, painting))
-                if len(writing) > QUEUED:
+                if len(writing) > queued:
                     writing.popleft().result()
                 done += painting is not None
                 report(done / (clip.frames + 1))
@@ -111,9 +113,9 @@ def _write(writer: Writer, painter: FramePainter, item: Item, painting: Pixels |
     writer.write(item)
 
 
-def _read_ahead(items: Iterator[Item]) -> Generator[Item]:
+def _read_ahead(items: Iterator[Item], queued: int) -> Generator[Item]:
     with ThreadPoolExecutor(1) as decoder:
-        coming = deque(decoder.submit(next, items, None) for _ in range(QUEUED))
+        coming = deque(decoder.submit(next, items, None) for _ in range(queued))
         while (item := coming.popleft().result()) is not None:
             coming.append(decoder.submit(next, items, None))
             yield item

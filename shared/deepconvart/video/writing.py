@@ -11,9 +11,9 @@ from av.container import OutputContainer
 from av.video.reformatter import VideoReformatter
 from PIL import Image
 
-from deepconvart.errors import OutputError
+from deepconvart.errors import OutputError, VideoError
 from deepconvart.images import Pixels, Size
-from deepconvart.images.movies import BT709, Clip, Frame, Item
+from deepconvart.images.movies import BT709, DAMAGE, Clip, Frame, Item
 from deepconvart.video.formats import VideoFormat
 
 LIMITED_RANGE, SRGB_TRANSFER = 1, 13
@@ -45,7 +45,11 @@ class Writer:
             item.stream = self.sound
             self.container.mux(item)
         elif self.sound is not None:
-            for samples in item.decode():
+            try:
+                decoded = item.decode()
+            except DAMAGE as error:
+                raise VideoError("The video's sound is damaged") from error
+            for samples in decoded:
                 assert isinstance(samples, av.AudioFrame)
                 self.container.mux(self.sound.encode(samples))
 
@@ -92,7 +96,7 @@ def open_writer(file: BinaryIO, format: VideoFormat, clip: Clip, size: Size) -> 
         yield (writer := Writer(container, format, clip, size))
         writer.flush()
         container.close()
-    except av.FFmpegError as error:
+    except DAMAGE as error:  # such as times or a size that this format cannot hold
         if isinstance(error, OSError):
             raise
         raise OutputError(f"The video cannot be saved as {format.muxer}: {error.strerror}") from error

@@ -48,11 +48,10 @@ class Backend(Construct):
     def _make_api(self) -> Function:
         api = Function(self, "api", "light", seconds=29, memory_size=NEW_ACCOUNT_MEMORY_MB)
         self._connect(api, 20, self._secrets.origin.secret_arn, *self._secrets.stripe)
-        self._allow_files(api, "s3:GetObject s3:PutObject s3:DeleteObject", "uploads", "inputs", "results")
+        self._allow_files(api, "s3:GetObject s3:PutObject s3:DeleteObject", "uploads", "inputs", "results", "copies")
         self._allow_files(api, "s3:GetObject s3:DeleteObject", "styles")
         self._allow_media(api, "s3:GetObject s3:PutObject s3:DeleteObject")
         api.allow("sqs:SendMessage", self._queues.jobs.queue_arn)
-        api.allow("dynamodb:UpdateItem", self._storage.counters.table_arn)
         api.allow("rekognition:DetectModerationLabels", "*")
         if self._options.gpu:
             arn = Stack.of(self).format_arn(
@@ -71,7 +70,7 @@ class Backend(Construct):
             self, "chores", "light", CHORES_SECONDS, memory_size=1024, recursive_loop=lambda_.RecursiveLoop.ALLOW
         )
         self._connect(chores, PATIENT)
-        self._allow_files(chores, "s3:DeleteObject", "inputs")
+        self._allow_files(chores, "s3:DeleteObject", "uploads", "inputs", "copies")
         self._allow_files(chores, "s3:GetObject", "results")  # a webhook's link is signed by this role
         self._allow_media(chores, "s3:PutObject s3:DeleteObject")
         chores.allow("sqs:SendMessage", self._queues.jobs.queue_arn)
@@ -107,6 +106,7 @@ class Backend(Construct):
         function.allow("rds-db:connect", self._database.login_arn(APP_ROLE))
         function.allow("sqs:SendMessage", self._queues.chores.queue_arn)
         function.allow("s3:ListBucket", self._storage.files.bucket_arn)
+        function.allow("dynamodb:UpdateItem", self._storage.counters.table_arn)
 
     def _allow_files(self, function: Function, actions: str, *folders: str) -> None:
         for folder in folders:

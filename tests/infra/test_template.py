@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from pydantic import ValidationError
 
-from deepconvart.service.config import AwsConfig
+from deepconvart.service.config import AwsConfig, days_kept
 from infra.options import Options
 from tests.infra.fixtures import synthesise
 
@@ -89,11 +89,9 @@ def test_files_are_private_and_expire_when_the_service_says(either):
     assert all(all(bucket["PublicAccessBlockConfiguration"].values()) for bucket in buckets.values())
     rules = buckets["StorageFiles48C02C92"]["LifecycleConfiguration"]["Rules"]
     told = int(either.functions["api"]["Environment"]["Variables"]["DEEPCONVART_RESULT_DAYS"])
-    assert {rule["Prefix"]: rule["ExpirationInDays"] for rule in rules} == {
-        "uploads/": 1,
-        "inputs/": 1,
-        "results/": told,
-    }
+    days = {rule["Prefix"]: rule["ExpirationInDays"] for rule in rules}
+    assert days == {f"{folder}/": kept for folder, kept in days_kept(1, told).items()}
+    assert (days["uploads/"], days["inputs/"], days["results/"]) == (1, 1, told)
     assert "storagefiles" not in json.dumps(either.one("CloudFront::Distribution"))
 
 

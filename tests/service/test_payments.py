@@ -1,18 +1,30 @@
+from contextlib import contextmanager
+from functools import partial
+from threading import Event
+from unittest.mock import Mock
+
 import pytest
 from pydantic import SecretStr
 
+from deepconvart.service.billing import payments
 from tests.servers import stand_in
 from tests.service.deployments import refusal
-from tests.stripe_stand_in import SECRET, Stripe, event
+from tests.stripe_stand_in import SECRET, Stripe, event, refusing
 
 COMPLETED = "checkout.session.completed"
 
 
-@pytest.fixture
-def stripe(site):
-    with stand_in(stripe := Stripe()) as port:
+@contextmanager
+def selling(site, stripe):
+    with stand_in(stripe) as port:
         url = f"http://127.0.0.1:{port}"
         site.configure(stripe_key=SecretStr("sk_test"), stripe_webhook_secret=SecretStr(SECRET), stripe_url=url)
+        yield stripe
+
+
+@pytest.fixture
+def stripe(site):
+    with selling(site, Stripe()) as stripe:
         yield stripe
 
 
@@ -79,6 +91,60 @@ def test_refunds_debit_their_share_once_in_any_order(site, stripe):
     customer.paint()
     refund(500)
     assert balances == [3000, 3000, 3000, -1]
+
+
+def test_a_dispute_takes_credits_until_it_is_won_in_any_order_and_either_style(site, stripe):
+    customer = site.customer(0)
+
+    def balances(paid, send, *statuses):
+        dispute = {"id": f"du_{paid['id']}", "object": "dispute", "payment_intent": paid["payment_intent"]}
+        for status in statuses:
+            assert customer.post(**send(dispute | {"amount": 500, "status": status})).status_code == 204
+            yield customer.credits
+
+    first, second, third = (stripe.pay(start(customer)) for _ in range(3))
+    snapshot, thin = partial(event, "charge.dispute.created"), partial(stripe.thin_event, "v1.charge.dispute.closed")
+    statuses = ("warning_needs_response", "needs_response", "under_review", "won", "won", "needs_response")
+    assert list(balances(first, snapshot, *statuses)) == [5000, 0, 0, 5000, 5000, 5000]
+    assert list(balances(second, thin, "won", "needs_response")) == [10_000, 10_000]
+    assert list(balances(third, thin, "lost", "needs_response")) == [10_000, 10_000]
+
+
+def test_thin_events_credit_and_refund(laptop):
+    with selling(laptop, Stripe()) as stripe:
+        customer = laptop.customer(0)
+        paid = stripe.pay(start(customer))
+        charge = {"id": "ch_1", "object": "charge", "amount": 500, "amount_refunded": 100}
+        for kind, subject, balance in (
+            ("v2.core.event_destination.ping", {"id": "ed_1", "object": "event_destination"}, 0),
+            (f"v1.{COMPLETED}", paid, 5000),
+            ("v1.charge.refunded", charge | {"payment_intent": paid["payment_intent"]}, 4000),
+        ):
+            assert (customer.post(**stripe.thin_event(kind, subject)).status_code, customer.credits) == (204, balance)
+
+
+def test_stripes_refusal_is_logged_with_its_code_and_request_id(laptop, monkeypatch):
+    monkeypatch.setattr(payments, "log", log := Mock())
+    with selling(laptop, lambda _: refusing("parameter_unknown")):
+        assert refusal(laptop.visitor().post("/v1/checkout", json={"credits": 5000})) == (503, "dependency_failed")
+    assert log.error.call_args.kwargs.items() >= {"code": "parameter_unknown", "stripe_request_id": "req_1"}.items()
+
+
+def test_a_silent_stripe_is_asked_once_and_left_before_the_function_ends(laptop, monkeypatch):
+    assert 2 * sum(payments.TIMEOUTS) < 29
+    monkeypatch.setattr(payments, "TIMEOUTS", (2, 0.2))
+    calls, over = [], Event()
+
+    def stall(request):
+        calls.append(request)
+        over.wait(10)
+        return refusing("late")
+
+    with selling(laptop, stall):
+        reply = laptop.visitor().post("/v1/checkout", json={"credits": 5000})
+        assert not calls[0].wfile.closed  # it is still waiting
+        over.set()
+    assert (refusal(reply), len(calls)) == ((503, "dependency_failed"), 1)
 
 
 def test_only_listed_packs_and_real_checkouts_are_accepted(site, stripe):

@@ -1,7 +1,8 @@
 """Selling credits through Stripe Checkout. Stripe's events may come twice or out of order."""
 
+import json
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -17,6 +18,7 @@ from deepconvart.service.tables import Key, Purchase
 
 CREDITS, ACCOUNT = "deepconvart_credits", "deepconvart_account"  # in a session's metadata
 RECLAIM_SECONDS = DAY  # a Checkout id lingers in browser history, so it must not yield the key for ever
+TIMEOUTS = (2, 6)  # seconds to connect and to read: a request may make two calls, and on AWS has 29 s
 
 StripeObject = dict[str, Any]
 
@@ -32,6 +34,7 @@ def start_checkout(service: Service, credits: int, account_id: str | None, site:
         checkout = stripe.v1.checkout.sessions.create(
             {
                 "mode": "payment",
+                "managed_payments": {"enabled": False},  # new accounts have it on, and it needs a tax code
                 "line_items": [{"quantity": 1, "price_data": price}],
                 "metadata": {CREDITS: str(credits), **({ACCOUNT: account_id} if account_id else {})},
                 "success_url": f"{site}/developers.html?checkout={{CHECKOUT_SESSION_ID}}",
@@ -43,7 +46,7 @@ def start_checkout(service: Service, credits: int, account_id: str | None, site:
 
 def claim_key(service: Service, checkout_id: str) -> str | None:
     """The key of the account that a purchase opened, the same each time; None if it topped up an account."""
-    with _stripe(service) as stripe:
+    with _stripe(service, missing="There is no such checkout.") as stripe:
         checkout = stripe.v1.checkout.sessions.retrieve(checkout_id).to_dict()
     if not _fulfil(service, checkout):
         if checkout.get("status") == "expired":
@@ -63,14 +66,30 @@ def claim_key(service: Service, checkout_id: str) -> str | None:
 def receive_event(service: Service, body: bytes, signature: str) -> None:
     secret = service.config.stripe_webhook_secret
     with _stripe(service) as stripe:
-        event = stripe.construct_event(body, signature, secret and secret.get_secret_value()).to_dict()
-        subject = event["data"]["object"]
-        if event["type"] in {"checkout.session.completed", "checkout.session.async_payment_succeeded"}:
-            _fulfil(service, subject)
-        elif event["type"] == "charge.refunded" and subject.get("payment_intent"):
-            for checkout in stripe.v1.checkout.sessions.list({"payment_intent": subject["payment_intent"]}).data:
-                if _fulfil(service, checkout.to_dict()):  # the refund may be the first that we hear of it
-                    _reverse(service, checkout.id, subject)
+        kind, fetch_subject = _read_event(stripe, body, signature, secret.get_secret_value() if secret else None)
+        if kind in {"checkout.session.completed", "checkout.session.async_payment_succeeded"}:
+            _fulfil(service, fetch_subject())
+        elif kind == "charge.refunded" or kind.startswith("charge.dispute."):
+            subject, settle = fetch_subject(), _reverse if kind == "charge.refunded" else _dispute
+            intent = subject.get("payment_intent")
+            for found in stripe.v1.checkout.sessions.list({"payment_intent": intent}).data if intent else ():
+                if _fulfil(service, checkout := found.to_dict()):  # this may be the first that we hear of it
+                    settle(service, checkout, subject)
+
+
+def _read_event(stripe: Any, body: bytes, signature: str, secret: str | None) -> tuple[str, Callable[[], StripeObject]]:
+    """Its type, and a way to get what it is about: a snapshot event holds that, and a thin one only names it."""
+    from stripe import SignatureVerificationError, Webhook, WebhookSignature
+
+    try:
+        WebhookSignature.verify_header(body.decode(), signature, secret, Webhook.DEFAULT_TOLERANCE)
+    except (SignatureVerificationError, UnicodeDecodeError):
+        raise Problem("invalid_signature", "The Stripe-Signature header does not match.") from None
+    event = json.loads(body)
+    if event["object"] == "event":
+        return event["type"], lambda: event["data"]["object"]
+    thin = stripe.parse_event_notification_without_verification(body)
+    return thin.type.removeprefix("v1."), lambda: thin.fetch_related_object().to_dict()
 
 
 def _fulfil(service: Service, checkout: StripeObject) -> bool:
@@ -94,18 +113,32 @@ def _fulfil(service: Service, checkout: StripeObject) -> bool:
     return True
 
 
-def _reverse(service: Service, checkout_id: str, charge: StripeObject) -> None:
+def _reverse(service: Service, checkout: StripeObject, charge: StripeObject) -> None:
     refunded = charge["amount_refunded"]  # the total so far
     with service.database.transaction() as session:
-        purchase = session.get_one(Purchase, checkout_id, with_for_update=True)
+        purchase = session.get_one(Purchase, checkout["id"], with_for_update=True)
         due = purchase.credits * refunded // charge["amount"] - purchase.reversed_credits
         if due > 0:
             purchase.reversed_credits += due
             ledger.post(session, purchase.account_id, -due, "reversal", f"{purchase.payment_intent}:{refunded}")
 
 
+def _dispute(service: Service, checkout: StripeObject, dispute: StripeObject) -> None:
+    """Each of its two entries is posted once, so a late event cannot undo a win."""
+    status = dispute["status"]
+    if status.startswith("warning_") or (status == "prevented" and not dispute.get("balance_transactions")):
+        return  # no money has moved
+    with service.database.transaction() as session:
+        purchase = session.get_one(Purchase, checkout["id"], with_for_update=True)
+        credits = min(purchase.credits, purchase.credits * dispute["amount"] // checkout["amount_total"])
+        ledger.post(session, purchase.account_id, -credits, "reversal", dispute["id"])
+        if status == "won":
+            ledger.post(session, purchase.account_id, credits, "reversal", f"{dispute['id']}:won")
+
+
 @contextmanager
-def _stripe(service: Service) -> Iterator[Any]:
+def _stripe(service: Service, missing: str | None = None) -> Iterator[Any]:
+    """`missing` is what to say of a 404, where that is the caller's mistake."""
     config = service.config
     if not config.stripe_key:
         raise Problem("not_found", "This site does not sell credits. Ask its operator for a key.")
@@ -113,11 +146,16 @@ def _stripe(service: Service) -> Iterator[Any]:
 
     stripe.enable_telemetry = False
     try:
-        yield stripe.StripeClient(config.stripe_key.get_secret_value(), base_addresses={"api": config.stripe_url})
-    except (stripe.SignatureVerificationError, UnicodeDecodeError):
-        raise Problem("invalid_signature", "The Stripe-Signature header does not match.") from None
+        yield stripe.StripeClient(
+            config.stripe_key.get_secret_value(),
+            base_addresses={"api": config.stripe_url},
+            http_client=stripe.RequestsClient(timeout=TIMEOUTS),
+            max_network_retries=0,
+        )
     except stripe.StripeError as error:
-        if error.http_status == 404:
-            raise Problem("not_found", "There is no such checkout.") from None
-        log.error("Stripe failed", cause=type(error).__name__, status=error.http_status)
-        raise Problem("dependency_failed", "The payment service did not answer. Try again shortly.", 10) from None
+        if error.http_status == 404 and missing:
+            raise Problem("not_found", missing) from None
+        # Not its message, which may quote part of the key.
+        said = {"code": error.code, "param": getattr(error, "param", None), "stripe_request_id": error.request_id}
+        log.error("Stripe failed", cause=type(error).__name__, status=error.http_status, **said)
+        raise Problem("dependency_failed", "The call to the payment service failed. Try again shortly.", 10) from None

@@ -1,6 +1,6 @@
 """What the operator is told about."""
 
-from aws_cdk import Duration, Stack
+from aws_cdk import Aws, CfnCondition, Duration, Fn, Stack
 from aws_cdk import aws_budgets as budgets
 from aws_cdk import aws_cloudwatch as cloudwatch
 from aws_cdk import aws_iam as iam
@@ -14,6 +14,13 @@ from infra.function import Function
 from infra.gateway import Gateway
 from infra.options import Options
 from infra.queues import Queues
+
+# Where CloudFormation has AWS::Budgets::Budget.
+BUDGET_REGIONS = (
+    *("us-east-1", "us-east-2", "us-west-1", "us-west-2", "ca-central-1", "sa-east-1"),
+    *("eu-central-1", "eu-west-1", "eu-west-2", "eu-west-3", "me-south-1"),
+    *("ap-northeast-1", "ap-northeast-2", "ap-south-1", "ap-southeast-1", "ap-southeast-2"),
+)
 
 
 class Alarms(Construct):
@@ -34,7 +41,7 @@ class Alarms(Construct):
 
         reports = api.log_group.add_metric_filter(
             "Reports",
-            filter_pattern=logs.FilterPattern.literal('"post reported"'),
+            filter_pattern=logs.FilterPattern.any_term("post reported", "post waiting"),
             metric_namespace=options.name,
             metric_name="Reports",
         )
@@ -44,7 +51,7 @@ class Alarms(Construct):
         )
         self._alarm("SlowJobs", waiting, Duration.minutes(30).to_seconds(), "Jobs wait: see the worker's log.")
         self._alarm("ApiErrors", gateway.api.metric_server_error(statistic="Sum"), 20, "See the api function's log.")
-        self._alarm("Reported", reports.metric(statistic="Sum"), 1, "Run: deepconvart gallery reports")
+        self._alarm("Reported", reports.metric(statistic="Sum"), 1, "Run: deepconvart gallery reports, and pending")
         self._budget(options.monthly_budget)
 
     def _alarm(self, name: str, metric: cloudwatch.Metric, threshold: float, advice: str) -> None:
@@ -66,9 +73,12 @@ class Alarms(Construct):
             subscribers=[budget.SubscriberProperty(subscription_type="SNS", address=self.topic.topic_arn)],
         )
         limit = budget.SpendProperty(amount=dollars, unit="USD")
-        budget(
+        resource = budget(
             self,
             "Budget",
             budget=budget.BudgetDataProperty(budget_type="COST", time_unit="MONTHLY", budget_limit=limit),
             notifications_with_subscribers=[notice],
-        ).node.add_dependency(self.topic)
+        )
+        resource.node.add_dependency(self.topic)
+        here = Fn.condition_or(*(Fn.condition_equals(Aws.REGION, region) for region in BUDGET_REGIONS))
+        resource.cfn_options.condition = CfnCondition(self, "HasBudgets", expression=here)

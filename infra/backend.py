@@ -77,14 +77,14 @@ class Backend(Construct):
         return chores
 
     def _migrate_first(self) -> None:
-        migrate = Function(self, "migrate", "light", seconds=280, memory_size=1024)
-        migrate.configure(database_url=self._database.url(OWNER), database_wait_seconds=3 * PATIENT)
+        migrate = Function(self, "migrate", "light", seconds=600, memory_size=1024)
+        migrate.configure(database_url=self._database.url(OWNER), database_wait_seconds=PATIENT)
         migrate.allow("rds-db:connect", self._database.login_arn(OWNER))
         triggers.Trigger(
             self,
             "Migration",
             handler=migrate,
-            timeout=Duration.minutes(5),
+            timeout=Duration.minutes(11),
             execute_before=[self.api, self.worker, self.chores],
         )
 

@@ -11,6 +11,16 @@ def accept(construct: IConstruct, reason: str, *rules: str) -> None:
         Validations.of(construct).acknowledge(Acknowledgment(id=name, reason=reason))
 
 
+def accept_cdk_function(function: IConstruct, *rules: str) -> None:
+    accept(
+        function,
+        "The CDK makes this function and its role, which run only during a deploy.",
+        "L1",
+        "IAM4[Policy::arn:<AWS::Partition>:iam::aws:policy/service-role/AWSLambdaBasicExecutionRole]",
+        *rules,
+    )
+
+
 def arn_in_findings(bucket: s3.Bucket, user: IConstruct) -> str:
     """How cdk-nag spells a bucket's ARN, which from another stack is the name of an export."""
     home = Stack.of(bucket)

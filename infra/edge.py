@@ -11,7 +11,7 @@ from constructs import Construct
 
 from deepconvart import site_files
 from deepconvart.service import site
-from infra.checks import accept, arn_in_findings
+from infra.checks import accept, accept_cdk_function, arn_in_findings
 from infra.gateway import Gateway
 from infra.options import Options
 from infra.secrets import Secrets
@@ -37,11 +37,11 @@ class Edge(Construct):
             self,
             "Distribution",
             default_root_object="index.html",
-            default_behavior=_static(bucket, headers),
+            default_behavior=self._static("Site", bucket, headers),
             # Only the pictures: the gallery's first page, beside them, changes too often to be cached.
             additional_behaviors={
                 "/v1/*": self._api(gateway, secrets),
-                "/media/posts/*": _static(storage.media, headers),
+                "/media/posts/*": self._static("Media", storage.media, headers),
             },
             domain_names=[options.domain] if options.domain else None,
             certificate=certificates.Certificate.from_certificate_arn(self, "Certificate", arn) if arn else None,
@@ -57,6 +57,23 @@ class Edge(Construct):
         accept(self.distribution, "Access logs would store visitors' addresses and their jobs' tokens.", "CFR3")
         if not arn:
             accept(self.distribution, "CloudFront's own certificate fixes the TLS policy.", "CFR4")
+
+    @property
+    def _global_name(self) -> str:
+        """CloudFront's names are shared by all regions."""
+        return f"{Stack.of(self).stack_name}-{Stack.of(self).region}"
+
+    def _static(
+        self, name: str, bucket: s3.Bucket, headers: cloudfront.ResponseHeadersPolicy
+    ) -> cloudfront.BehaviorOptions:
+        access = cloudfront.S3OriginAccessControl(
+            self, f"{name}Access", origin_access_control_name=f"{self._global_name}-{name}"
+        )
+        return cloudfront.BehaviorOptions(
+            origin=origins.S3BucketOrigin.with_origin_access_control(bucket, origin_access_control=access),
+            viewer_protocol_policy=cloudfront.ViewerProtocolPolicy.REDIRECT_TO_HTTPS,
+            response_headers_policy=headers,
+        )
 
     def _api(self, gateway: Gateway, secrets: Secrets) -> cloudfront.BehaviorOptions:
         secret = secrets.origin.secret_value_from_json("origin_secret").unsafe_unwrap()  # a reference, not the value
@@ -97,7 +114,7 @@ class Edge(Construct):
         return cloudfront.ResponseHeadersPolicy(
             self,
             "Headers",
-            response_headers_policy_name=f"{Stack.of(self).stack_name}-{Stack.of(self).region}",  # names are global
+            response_headers_policy_name=self._global_name,
             security_headers_behavior=security,
             custom_headers_behavior=cloudfront.ResponseCustomHeadersBehavior(custom_headers=[revalidate]),
         )
@@ -117,19 +134,8 @@ class Edge(Construct):
         uploader = upload.handler_role.node.scope
         assert uploader is not None
         assets = "arn:<AWS::Partition>:s3:::cdk-hnb659fds-assets-<AWS::AccountId>-<AWS::Region>"
-        accept(
+        accept_cdk_function(
             uploader,
-            "The CDK makes this function and its role, which run only during a deploy.",
-            "L1",
-            "IAM4[Policy::arn:<AWS::Partition>:iam::aws:policy/service-role/AWSLambdaBasicExecutionRole]",
             *(f"IAM5[Action::s3:{action}*]" for action in ("GetObject", "GetBucket", "List", "DeleteObject", "Abort")),
             *(f"IAM5[Resource::{each}]" for each in ("*", f"{assets}/*", f"{arn_in_findings(bucket, self)}/*")),
         )
-
-
-def _static(bucket: s3.Bucket, headers: cloudfront.ResponseHeadersPolicy) -> cloudfront.BehaviorOptions:
-    return cloudfront.BehaviorOptions(
-        origin=origins.S3BucketOrigin.with_origin_access_control(bucket),
-        viewer_protocol_policy=cloudfront.ViewerProtocolPolicy.REDIRECT_TO_HTTPS,
-        response_headers_policy=headers,
-    )

@@ -17,7 +17,8 @@ class MainStack(Stack):
     def __init__(self, app: App, options: Options) -> None:
         super().__init__(app, options.name, description="DeepConvArt: the site, the API and their data")
         storage, secrets, self.queues = Storage(self, options), Secrets(self, options), Queues(self)
-        self.backend = backend = Backend(self, options, storage, Database(self, options), self.queues, secrets)
+        database = Database(self, options)
+        self.backend = backend = Backend(self, options, storage, database, self.queues, secrets)
         gateway = Gateway(self, options, backend.api)
         edge = Edge(self, options, storage, gateway, secrets)
         alarms = Alarms(self, options, self.queues, gateway, backend.api)
@@ -25,6 +26,7 @@ class MainStack(Stack):
         # The distribution depends on the api function, so evicting from it is a chore.
         backend.chores.configure(distribution_id=edge.distribution.distribution_id)
         backend.chores.allow("cloudfront:CreateInvalidation", edge.distribution.distribution_arn)
+        database.protect_last()
 
         outputs = {
             "Site": edge.url,

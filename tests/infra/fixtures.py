@@ -15,6 +15,7 @@ from tests.servers import POSTGRES_AUTHORITY, moto_server
 
 ROOT = Path(__file__).parents[2]
 EVERY_OPTION = {
+    "name": "Paintings--For-The-Whole-Wide-World-At-41",
     "gpu": True,
     "email": "operator@example.com",
     "min_database_acu": 0.5,

@@ -68,7 +68,9 @@ class Aws(Deployment):
 
     def invoke(self, function, event):
         with self._as(function):
-            return self.handlers[function](event, SimpleNamespace(aws_request_id=str(uuid4())))
+            left = 1000 * self.functions[function]["Timeout"]
+            context = SimpleNamespace(aws_request_id=str(uuid4()), get_remaining_time_in_millis=lambda: left)
+            return self.handlers[function](event, context)
 
     def client(self, address):
         transport = httpx2.MockTransport(lambda request: self._route(request, address))

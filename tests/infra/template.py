@@ -5,6 +5,7 @@ import re
 
 ACCOUNT, REGION = "123456789012", "us-east-1"  # moto's
 PSEUDO = {"AWS::AccountId": ACCOUNT, "AWS::Region": REGION, "AWS::Partition": "aws", "AWS::URLSuffix": "amazonaws.com"}
+PSEUDO["AWS::StackId"] = f"arn:aws:cloudformation:{REGION}:{ACCOUNT}:stack/a-b/51af3dc0-da77-11e4-872e-1234567db123"
 
 
 class Template:
@@ -53,6 +54,12 @@ class Template:
                 return self.attribute(name, attribute)
             case {"Fn::Join": [glue, parts]}:
                 return glue.join(self.resolve(parts))
+            case {"Fn::Select": [index, parts]}:
+                return self.resolve(parts)[index]
+            case {"Fn::Split": [glue, text]}:
+                return self.resolve(text).split(glue)
+            case {"Fn::If": [_, in_this_region, _]}:
+                return self.resolve(in_this_region)
             case {"Fn::Sub": text}:
                 return re.sub(r"\$\{(.*?)\}", lambda found: self.resolve({"Ref": found[1]}), text)
             case {"Fn::ImportValue": name}:

@@ -1,16 +1,19 @@
 """What costs money, blocks a deploy, leaks or loses data."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from cfnlint.helpers import REGIONS
 from pydantic import ValidationError
 
 from deepconvart.service.config import AwsConfig, days_kept
 from infra.options import Options
 from tests.infra.fixtures import synthesise
+from tests.infra.template import REGION
 
 DATA = {"StorageFiles48C02C92", "StorageMedia9333CB25", "DatabaseClusterC6094C50", "SecretsSigning47855BBC"}
 
@@ -20,17 +23,52 @@ def either(request):
     return request.getfixturevalue(request.param)
 
 
-def test_cfn_lint_finds_nothing(either):
+def lint(template, *options):
     # W3005 is a DependsOn that a reference makes redundant, which the CDK itself writes.
-    subprocess.run([Path(sys.executable).with_name("cfn-lint"), "-i", "W3005", "-t", *either.paths], check=True)
+    command = [Path(sys.executable).with_name("cfn-lint"), "-i", "W3005", *options, "-t", *template.paths]
+    subprocess.run(command, check=True)
+
+
+def test_cfn_lint_finds_nothing_with_every_option(full_template):
+    lint(full_template)
+
+
+def test_cfn_lint_finds_nothing_in_any_commercial_region(template):
+    regions = [region for region in REGIONS if not re.match("cn-|eusc-|.*-(gov|iso)", region)]
+    assert {"eu-north-1", "ap-northeast-3"} < set(regions)
+    lint(template, "-r", *regions)
+
+
+def test_a_failed_first_deploy_can_remove_the_cluster_which_is_protected_last(either):
+    cluster = either.resources["DatabaseClusterC6094C50"]
+    assert cluster["DeletionPolicy"] == "RetainExceptOnCreate"
+    assert "DeletionProtection" not in cluster["Properties"]
+    resources = json.loads(min(either.paths, key=lambda path: len(path.name)).read_text())["Resources"]
+    (name,) = (name for name, each in resources.items() if each["Type"] == "Custom::AWS")
+    assert "Delete" not in resources[name]["Properties"]
+    call = json.loads(either.resolve(resources[name]["Properties"]["Create"]))
+    assert call["parameters"] == {"DBClusterIdentifier": "databaseclusterc6094c50", "DeletionProtection": True}
+    later = [each for each in resources if each != name and f'"{each}"' not in json.dumps(resources[name])]
+    assert [each for each in later if not each.startswith("AWS679f")] == []  # its own function and role
+
+
+def test_names_fit_and_global_ones_differ_by_region(template, full_template):
+    assert "DBClusterIdentifier" not in template.one("RDS::DBCluster")  # adding one would replace the cluster
+    writer = full_template.one("RDS::DBCluster")["DBClusterIdentifier"] + "-instance-1"
+    assert re.fullmatch("[a-z](-?[a-z0-9])+", writer)
+    assert len(writer) <= 63
+    controls = full_template.of("CloudFront::OriginAccessControl").values()
+    names = {each["OriginAccessControlConfig"]["Name"] for each in controls}
+    assert len(names) == 2
+    assert all(REGION in name and len(name.replace(REGION, "ap-southeast-7")) <= 64 for name in names)
 
 
 def test_what_holds_data_keeps_its_id_and_outlives_the_stack(either):
     for name in DATA:
         assert either.resources[name]["UpdateReplacePolicy"] == "Retain"
         assert either.resources[name]["DeletionPolicy"] in ("Retain", "RetainExceptOnCreate")
-    assert either.one("RDS::DBCluster")["DeletionProtection"]
-    emptied = [either.resolve(r["Properties"]) for r in either.resources.values() if r["Type"].startswith("Custom::")]
+    custom = [r for r in either.resources.values() if r["Type"].startswith("Custom::")]
+    emptied = [either.resolve(r["Properties"]) for r in custom if r["Type"] != "Custom::AWS"]
     assert not any(name.lower() in json.dumps(emptied) for name in DATA)
 
 

@@ -1,0 +1,25 @@
+"""What a deploy does to the database."""
+
+import time
+
+from deepconvart.service.problems import Problem
+from deepconvart.service.roles import grant_app_role
+from deepconvart.service.seams.database import Database
+
+PAUSE_SECONDS = 10
+
+
+def prepare_database(database: Database, retry_seconds: float) -> None:
+    """A new cluster's name and its login's policy may take minutes to work, and a failure rolls the deploy back."""
+    deadline = time.monotonic() + retry_seconds
+    try:
+        while True:
+            try:
+                database.migrate()
+                return grant_app_role(database)
+            except Problem:
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(PAUSE_SECONDS)
+    finally:
+        database.engine.dispose()  # an open connection would keep the database awake

@@ -2,7 +2,7 @@
 FROM public.ecr.aws/docker/library/python:3.13-slim-bookworm
 ARG FLAVOUR=light
 WORKDIR /var/task
-ENV HOME=/tmp XDG_CACHE_HOME=/var/task/cache
+ENV HOME=/tmp HF_HOME=/tmp/huggingface XDG_CACHE_HOME=/var/task/cache
 
 COPY functions/requirements/$FLAVOUR.txt requirements.txt
 RUN python -m pip install --quiet --no-cache-dir --no-deps --requirement requirements.txt
@@ -11,7 +11,7 @@ COPY shared/deepconvart deepconvart
 # A style is learnt on the site's sample photos.
 COPY frontend/pictures deepconvart_site/pictures
 COPY functions functions
-# Lambda's user can write only to /tmp, so backbones and bytecode are baked in, readable by all.
+# Lambda's user can write only to /tmp, so the usual backbones and bytecode are baked in, readable by all.
 RUN [ "$FLAVOUR" = light ] || python -c "from deepconvart.runtime.weights import load_weights; load_weights('vgg'); load_weights('ustyle')"
 RUN python -m compileall -q -f --invalidation-mode unchecked-hash . && chmod -R a+rX .
 

@@ -35,8 +35,15 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             partial.unlink()
 
 
+def is_writable(path: Path) -> bool:
+    return os.access(_nearest_folder(path), os.W_OK)
+
+
 def check_writable(path: Path) -> None:
     """For work that is too long to find out afterwards."""
-    folder = next(each for each in path.expanduser().absolute().parents if each.exists())
-    if not os.access(folder, os.W_OK):
-        raise OutputError(f"{path} cannot be written: {folder} is read-only")
+    if not is_writable(path):
+        raise OutputError(f"{path} cannot be written: {_nearest_folder(path)} is read-only")
+
+
+def _nearest_folder(path: Path) -> Path:
+    return next(each for each in path.expanduser().absolute().parents if each.exists())

@@ -3,7 +3,9 @@
 import json
 import re
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +17,7 @@ from safetensors.numpy import save
 from deepconvart import extras
 from deepconvart.config import current_config
 from deepconvart.errors import UnavailableError
-from deepconvart.files import write_atomically
+from deepconvart.files import is_writable, write_atomically
 
 FILE = "model.safetensors"
 
@@ -30,7 +32,7 @@ class Backbone(NamedTuple):
 VGG16 = Backbone(
     "timm/vgg16.tv_in1k", "b8d8aa2dd860af9233c8c67385a8097fd6c35d3f", r"features\.(1?\d|2[0-4])\.\w+"
 )  # to conv5_1
-VGG19 = Backbone("timm/vgg19.tv_in1k", "main", r"features\.(1?\d|2[0-8])\.\w+")
+VGG19 = Backbone("timm/vgg19.tv_in1k", "6ee3e2c532177d3b28c99c0eb12b069f160879c7", r"features\.(1?\d|2[0-8])\.\w+")
 WHOLE_VGG16 = VGG16._replace(tensors=r"features\..*", file="features.safetensors")
 RESNET50 = Backbone("timm/resnet50.a1_in1k", "767268603ca0cb0bfe326fa87277f19c419566ef", r"(?!fc\.).*(?<!_tracked)")
 
@@ -47,17 +49,28 @@ def load_backbone(backbone: Backbone) -> dict[str, NDArray[Any]]:
 
 
 def _cached(backbone: Backbone) -> Path:
-    path = user_cache_path("deepconvart", appauthor=False) / backbone.name / backbone.revision / backbone.file
+    name = Path(backbone.name, backbone.revision, backbone.file)
+    path = user_cache_path("deepconvart", appauthor=False) / name
+    if not path.exists() and not is_writable(path):  # as on Lambda
+        path = _temporary_folder().name / name
     if not path.exists():
+        from httpx2 import HTTPError
+
         try:
             tensors = _download(backbone)
-        except Exception as error:  # the hub's client raises its HTTP library's errors, whichever that is
+        except (HTTPError, OSError) as error:
             raise UnavailableError(
                 f"Cannot download {backbone.name} from huggingface.co ({type(error).__name__}). "
                 "Connect once, or set DEEPCONVART_BACKBONES_DIR"
             ) from error
         write_atomically(path, save(tensors))
     return path
+
+
+@cache
+def _temporary_folder() -> TemporaryDirectory[str]:
+    """It lasts as long as the process."""
+    return TemporaryDirectory()
 
 
 def _download(backbone: Backbone) -> dict[str, NDArray[Any]]:

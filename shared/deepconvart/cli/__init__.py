@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from deepconvart.cli import gallery, keys, styles
+from deepconvart.cli import data_folder, gallery, keys, styles
 from deepconvart.cli.bench import bench
 from deepconvart.cli.evaluate import evaluate
 from deepconvart.cli.paint import paint
@@ -30,6 +30,7 @@ app.command()(smoke)
 app.command()(train)
 app.command()(evaluate)
 app.command()(bench)
+data_folder.add_option(app)
 
 
 def _print_version(asked: bool) -> None:

@@ -25,7 +25,7 @@ def create(
     """Open an account. The last line printed is its key, which is not kept."""
     from deepconvart.service.billing import operations
 
-    key, text = operations.create_key(open_service(data_dir, stack), name, credits, account)
+    key, text = operations.create_key(open_service(data_dir, stack, create=not account), name, credits, account)
     typer.echo(f"Key {key.id} of account {key.account_id}:\n{text}")
 
 

@@ -7,16 +7,19 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from deepconvart import extras
+from deepconvart.cli.data_folder import OWN_STYLES, SERVICE, DataDir
 from deepconvart.errors import SettingError
 
 if TYPE_CHECKING:
     from deepconvart.service.context import Service
 
-DataDir = Annotated[Path | None, typer.Option(help="Where the database and files are kept.", show_default=False)]
+__all__ = ["DataDir", "Stack", "open_service"]
+
 Stack = Annotated[str | None, typer.Option(help="Act on this deployed stack, with your AWS credentials.")]
 
 
-def open_service(data_dir: Path | None, stack: str | None = None, **settings: Any) -> "Service":
+def open_service(data_dir: Path | None, stack: str | None = None, create: bool = False, **settings: Any) -> "Service":
+    """Without `create`, a folder that holds no service is taken for a mistake."""
     from deepconvart.service.config import ServiceConfig
     from deepconvart.service.context import aws_service, local_service
 
@@ -28,4 +31,12 @@ def open_service(data_dir: Path | None, stack: str | None = None, **settings: An
 
         os.environ.update(stack_environment(stack))
         return aws_service()
-    return local_service(ServiceConfig.read(**settings, **({"data_dir": data_dir} if data_dir else {})))
+    config = ServiceConfig.read(**settings)
+    folder = config.data_dir.expanduser()
+    new = not (folder / SERVICE).is_dir()
+    if new and not create and not (config.database_url and config.secret):
+        raise SettingError(f"{folder} holds no service's data: give the --data-dir that the server has")
+    service = local_service(config)
+    if new:
+        (folder / OWN_STYLES).touch()
+    return service

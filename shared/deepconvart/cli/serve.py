@@ -21,7 +21,8 @@ def serve(
     from deepconvart.service import server
     from deepconvart.service.api.gateway import LOOPBACK
 
-    service = open_service(data_dir, None, **({"public": True} if public or host not in LOOPBACK else {}))
+    settings = {"public": True} if public or host not in LOOPBACK else {}
+    service = open_service(data_dir, None, create=True, **settings)
     with socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"

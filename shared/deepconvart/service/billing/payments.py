@@ -156,6 +156,12 @@ def _stripe(service: Service, missing: str | None = None) -> Iterator[Any]:
         if error.http_status == 404 and missing:
             raise Problem("not_found", missing) from None
         # Not its message, which may quote part of the key.
-        said = {"code": error.code, "param": getattr(error, "param", None), "stripe_request_id": error.request_id}
-        log.error("Stripe failed", cause=type(error).__name__, status=error.http_status, **said)
+        log.error(
+            "Stripe failed",
+            cause=type(error).__name__,
+            status=error.http_status,
+            code=error.code,
+            param=getattr(error, "param", None),
+            stripe_request_id=error.request_id,
+        )
         raise Problem("dependency_failed", "The call to the payment service failed. Try again shortly.", 10) from None

@@ -35,6 +35,11 @@ export async function call(url, { json, quiet, ...options } = {}) {
     const headers = { ...options.headers, "Content-Type": "application/json" };
     options = { method: "POST", ...options, headers, body: JSON.stringify(json) };
   }
+  if (options.body && /^\/v1\/(jobs|account\/styles)/.test(url)) {
+    // Trying again must not make a second job.
+    const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
+    options = { ...options, headers: { "Idempotency-Key": key, ...options.headers } };
+  }
   for (let tries = 1; ; tries++) {
     const reply = await fetch(url, options).catch(offline);
     if (tries > 1) clearNotice();

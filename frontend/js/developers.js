@@ -119,6 +119,7 @@ async function showUsage(cursor) {
 
 const command = `curl -fL --retry 3 ${location.origin}/v1/jobs \\
   -H "Authorization: Bearer $KEY" -H "Accept: image/jpeg" \\
+  -H "Idempotency-Key: $(date +%s)-$$-$RANDOM" \\
   -F photo=@me.jpg -F style=starry-night -o out.jpg`;
 find("#curl").textContent = command;
 find("#copy").hidden = !navigator.clipboard;

@@ -143,7 +143,7 @@ def test_the_balance_follows_a_model_through_any_history(service):
             claimed = lifecycle.load(service, job)
             with service.database.transaction() as session:
                 if held := lifecycle.still_held(session, claimed):
-                    lifecycle.finish(session, held, status)
+                    lifecycle.finish(service, session, held, status)
             if self.states[job] == "running":
                 self.states[job], self.balance = "ended", self.balance + 2 * (status == "failed")
 

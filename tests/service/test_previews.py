@@ -74,14 +74,14 @@ def test_a_visitor_cannot_name_the_servers_files_or_its_owners_styles(laptop, pa
     assert refusal(laptop.visitor().send("/v1/previews", style=str(path))) == (422, "invalid_style")
 
 
-def test_browsing_and_previews_never_touch_the_database(site):
-    visitor, customer = site.visitor(), site.customer()
+def test_a_visitors_browsing_and_previews_never_touch_the_database(site):
+    visitor = site.visitor()
     visitor.put(visitor.paint()["urls"]["publication"])
     event.listen(site.service.database.engine, "checkout", lambda *_: pytest.fail("the database was woken"))
     for path in ("health", "styles", "methods", "openapi.json", "docs", "docs/swagger-ui.css"):
         assert visitor.get(f"/v1/{path}").is_success
-    assert len(customer.get("/v1/gallery").json()["items"]) == 1
-    assert customer.send("/v1/previews").is_success
+    assert len(visitor.get("/v1/gallery").json()["items"]) == 1
+    assert visitor.send("/v1/previews").is_success
     assert visitor.post("/v1/uploads").is_success
     assert refusal(visitor.get("/v1/account", headers={"authorization": "Bearer dca_junk"})) == (401, "invalid_key")
     assert refusal(visitor.get("/v1/jobs/job_1?token=junk")) == (404, "not_found")

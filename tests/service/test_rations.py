@@ -1,5 +1,6 @@
 import json
 import logging
+import time
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
@@ -7,6 +8,7 @@ import pytest
 
 from deepconvart.service import previews
 from deepconvart.service.api.turns import Turns
+from deepconvart.service.billing import payments
 from deepconvart.service.logs import log
 from tests.service.deployments import PHOTO, refusal
 
@@ -50,9 +52,11 @@ def test_every_keyless_route_stops_at_the_ceiling_and_no_keyed_one(site):
     visitor = site.visitor()
     job = visitor.paint()
     site.configure(ceiling_units_a_day=0)
+    uncounted = "/v1/health", "/v1/styles", "/v1/methods"
+    counted_apart = "/v1/checkout", "/v1/checkout/key", "/v1/uploads/{upload_id}"
     paths = site.visitor().get("/v1/openapi.json").json()["paths"]
     for path, methods in paths.items():
-        for method in methods if path not in ("/v1/health", "/v1/styles", "/v1/methods") else ():
+        for method in methods if path not in (*uncounted, *counted_apart) else ():
             url = path.format(job_id=job["id"], post_id="x", upload_id="x", key_id="x", name="x")
             assert refusal(visitor.request(method, url)) == (429, "ceiling_reached"), path
     customer = site.customer()
@@ -60,21 +64,59 @@ def test_every_keyless_route_stops_at_the_ceiling_and_no_keyed_one(site):
     assert customer.upload(PHOTO)
 
 
-def test_at_the_ceiling_an_owner_can_still_withdraw_and_delete(site):
-    visitor = site.visitor()
-    job = visitor.paint()
+def test_at_the_ceiling_an_owner_can_still_follow_download_cancel_withdraw_and_delete(site):
+    visitor, key = site.visitor(), {"idempotency-key": "1"}
+    job, waiting, upload = visitor.paint(headers=key), visitor.enqueue(), visitor.upload(PHOTO)
     visitor.put(job["urls"]["publication"])
-    site.configure(ceiling_units_a_day=0)
+    site.configure(visitor_units_a_day=0, ceiling_units_a_day=0)
+    for url in (job["urls"]["get"], job["urls"]["publication"], job["output"], f"{job['output']}&size=99"):
+        assert visitor.get(url).status_code == 200
+    assert visitor.paint(headers=key)["id"] == job["id"]
+    assert refusal(visitor.submit(headers={"idempotency-key": "2"})) == (429, "allowance_spent")
+    assert visitor.post(waiting["urls"]["cancel"]).json()["status"] == "canceled"
+    assert visitor.delete(f"/v1/uploads/{upload}").status_code == 204
+    site.configure(owner_requests_a_minute=0)
+    assert refusal(visitor.get(job["urls"]["get"])) == (429, "rate_limited")
     assert [visitor.delete(job["urls"][link]).status_code for link in ("publication", "get")] == [204, 204]
     assert site.stored() == ["gallery.json"]
 
 
-def test_a_visitors_waiting_is_counted(site):
-    site.configure(visitor_units_a_day=12)
+def test_at_the_ceiling_a_visitor_can_buy_a_key_and_collect_it(laptop, monkeypatch, clock):
+    monkeypatch.setattr(payments, "start_checkout", lambda *_: ("cs_1", "https://pay.example"))
+    monkeypatch.setattr(payments, "claim_key", lambda *_: "dca_key")
+    laptop.configure(ceiling_units_a_day=0, owner_requests_a_minute=40)
+    buyer = laptop.visitor()
+    assert buyer.post("/v1/checkout", json={"credits": 5000}).status_code == 201
+    assert [buyer.post("/v1/checkout/key", json={"checkout": "cs_1"}).status_code for _ in range(2)] == [200, 429]
+
+
+def test_a_results_first_download_is_never_refused_and_the_rest_are_bounded(site):
+    site.configure(visitor_units_a_day=8, owner_ceiling_units_a_day=0)
     visitor = site.visitor()
-    job = visitor.enqueue()
-    assert visitor.get(job["urls"]["get"], headers={"prefer": "wait=1"}).json()["status"] == "starting"
-    assert refusal(visitor.get(job["urls"]["get"])) == (429, "allowance_spent")
+    reply = visitor.submit(headers={"accept": "image/png"}, output_size=900)
+    assert (reply.status_code, reply.history) == (200, [])
+    assert refusal(visitor.get(reply.headers["content-location"])) == (429, "ceiling_reached")
+
+
+def test_a_visitors_waiting_is_counted(laptop):
+    laptop.configure(owner_units_a_day=10)
+    visitor = laptop.visitor()
+    job, waits = visitor.enqueue(), []
+    for _ in range(2):
+        started = time.monotonic()
+        assert visitor.get(job["urls"]["get"], headers={"prefer": "wait=1"}).json()["status"] == "starting"
+        waits.append(time.monotonic() - started >= 1)
+    assert waits == [True, False]
+
+
+def test_a_caller_with_a_key_is_never_a_visitor_and_has_free_use_of_their_own(site):
+    site.configure(visitor_units_a_day=0, ceiling_units_a_day=0, account_units_a_day=10)
+    customer = site.customer()
+    order = {"photo": customer.upload(PHOTO), "style": "udnie", "size": 256}
+    assert customer.get("/v1/gallery").status_code == customer.post("/v1/previews", json=order).status_code == 200
+    reply = customer.send("/v1/previews")
+    assert (refusal(reply), "API key" in reply.text) == ((429, "allowance_spent"), False)
+    assert customer.paint()["status"] == "succeeded"
 
 
 def test_uploads_count_by_size_and_one_address_cannot_spend_the_ceiling(site):

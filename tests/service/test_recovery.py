@@ -146,11 +146,11 @@ def test_a_job_that_no_worker_ever_takes_is_refunded(site, clock, monkeypatch):
 
 
 @pytest.mark.parametrize(("seam", "action"), [("files", "put"), ("chores", "send")])
-def test_a_job_that_cannot_be_recorded_is_not_charged(site, monkeypatch, seam, action):
+def test_a_job_that_cannot_be_recorded_is_not_charged_and_leaves_no_photo(site, monkeypatch, seam, action):
     customer = site.customer()
     monkeypatch.setattr(getattr(site.service, seam), action, broken)
     assert refusal(customer.submit()) == (500, "internal_error")
-    assert (customer.credits, customer.get("/v1/jobs").json()["items"]) == (100, [])
+    assert (customer.credits, customer.get("/v1/jobs").json()["items"], site.stored()) == (100, [], [])
 
 
 def test_a_sleeping_database_gives_503_and_costs_no_allowance(site):

@@ -17,7 +17,7 @@ DAY = 86400
 
 def days_kept(upload_days: int, result_days: int) -> dict[str, int]:
     """By folder of the private store. Inputs go when their job ends; a day catches any that a crash left."""
-    return {"uploads": upload_days, "inputs": 1, "results": result_days}
+    return {"uploads": upload_days, "inputs": 1, "copies": 1, "results": result_days}
 
 
 def _setting(default: Any, description: str) -> Any:
@@ -38,10 +38,16 @@ class ServiceConfig(Config):
 
     prices: dict[str, NonNegativeInt] = _setting({}, 'Credits a megapixel by tier, as JSON: `{"deepconvart2/vgg": 6}`.')
     open_tiers: set[str] = _setting(set(), 'Costly tiers that visitors may use, as JSON: `["deepconvart2/vgg"]`.')
-    visitor_previews_a_minute: NonNegativeInt = _setting(240, "For each address.")
+    visitor_previews_a_minute: NonNegativeInt = _setting(240, "For each address, and for each account.")
     visitor_jobs_a_day: NonNegativeInt = _setting(20, "For each address.")
     visitor_units_a_day: NonNegativeInt = _setting(10_000, "All that one address may use without a key.")
     ceiling_units_a_day: NonNegativeInt = _setting(200_000, "All that all addresses together may use without a key.")
+    owner_requests_a_minute: NonNegativeInt = _setting(600, "For each address: following its jobs, and buying credits.")
+    owner_units_a_day: NonNegativeInt = _setting(10_000, "For each address: waiting for its jobs and downloading them.")
+    owner_ceiling_units_a_day: NonNegativeInt = _setting(200_000, "The same, for all addresses together.")
+    account_units_a_day: NonNegativeInt = _setting(20_000, "For each account: previews and publishing, which are free.")
+    free_megapixels_a_day: NonNegativeInt = _setting(200, "For each account: jobs at `style_weight=0`, which are free.")
+    upload_megabytes_a_credit: NonNegativeInt = _setting(10, "What an account may upload in a day, beyond 100 MB.")
 
     upload_days: PositiveInt = _setting(1, "How long an upload is kept.")
     result_days: PositiveInt = _setting(7, "How long a private result is kept.")

@@ -1,4 +1,4 @@
-"""Small pictures made while the caller waits. Nothing is stored, and the database is never asked."""
+"""Small pictures made while the caller waits. Nothing is stored."""
 
 from dataclasses import replace
 

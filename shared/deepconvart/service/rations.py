@@ -1,58 +1,151 @@
-"""What callers without a key may use. On AWS, a unit costs the operator up to a thousandth of a cent."""
+"""What callers may use without paying. On AWS, a unit costs the operator up to a thousandth of a cent."""
 
 import time
 from dataclasses import dataclass
 from math import ceil
+from typing import Any, NamedTuple
 
 from deepconvart.service.config import DAY
 from deepconvart.service.context import Service
+from deepconvart.service.logs import log
 from deepconvart.service.problems import Problem
 from deepconvart.service.seams.counters import end_of
 
 PREVIEW_SECONDS = 0.8
+PUBLISHING_SECONDS = 20  # what one moderation check costs, as painting time
+RESULT_BYTES = 500_000  # a megapixel, as a JPEG
+FIRST_MEGABYTES = 100  # so that one credit is enough for the largest file
+USE_A_KEY = "Come back tomorrow, or use an API key."
+
+Ration = dict[str, Any]  # what was taken: by counter, the amount and the end of its window
 
 
 @dataclass(frozen=True)
 class Caller:
     visitor: str  # a keyed hash of the address, which is never stored itself
     account_id: str | None = None
+    formerly: tuple[str, ...] = ()  # the same hash, under each older secret
 
     @property
     def identity(self) -> str:
         return self.account_id or self.visitor
 
-
-def spend(
-    service: Service, caller: Caller, requests: int = 0, seconds: float = 0, received: int = 0, sent: int = 0
-) -> None:
-    """Count toward the address's share and then the ceiling, so that one address cannot use up everyone's."""
-    units, config = requests + int(10 * seconds) + received // 10**6 + sent // 10**5, service.config
-    if units:
-        refusal = "You have used today's free allowance. Come back tomorrow, or use an API key."
-        _take(service, caller, f"units:{caller.visitor}", units, config.visitor_units_a_day, "allowance_spent", refusal)
-        refusal = "Today's free painting is used up for everyone. Come back tomorrow, or use an API key."
-        _take(service, caller, "units", units, config.ceiling_units_a_day, "ceiling_reached", refusal)
+    @property
+    def identities(self) -> tuple[str, ...]:
+        return (self.account_id,) if self.account_id else (self.visitor, *self.formerly)
 
 
-def take_job(service: Service, caller: Caller, seconds: float) -> None:
+class Share(NamedTuple):
+    counter: str
+    amount: int
+    limit: int
+    refusal: str
+    code: str = "allowance_spent"
+    window: int = DAY
+
+
+def is_rationed(service: Service, caller: Caller) -> bool:
+    """Whether the caller is a visitor to a public site."""
+    return service.config.public and not caller.account_id
+
+
+def spend(service: Service, caller: Caller, requests: int = 0, seconds: float = 0, received: int = 0) -> None:
+    if is_rationed(service, caller):
+        _take(service, *_allowance(service, caller, requests + _units(seconds) + received // 10**6))
+
+
+def take_job(service: Service, caller: Caller, seconds: float, megapixels: float) -> Ration:
+    """A visitor's job, with its first download."""
+    if not is_rationed(service, caller):
+        return {}
     limit = service.config.visitor_jobs_a_day
-    refusal = f"You have made today's {limit} free paintings. Come back tomorrow, or use an API key."
-    _take(service, caller, f"jobs:{caller.visitor}", 1, limit, "allowance_spent", refusal)
-    spend(service, caller, seconds=seconds)
+    job = Share(f"jobs:{caller.visitor}", 1, limit, f"You have made today's {limit} free paintings. {USE_A_KEY}")
+    return _take(service, job, *_allowance(service, caller, _units(seconds, int(megapixels * RESULT_BYTES))))
+
+
+def take_free_job(service: Service, account_id: str, megapixels: float) -> Ration:
+    """Empty if today's quota has no room for it."""
+    try:
+        return _take(service, Share(f"free:{account_id}", ceil(megapixels), service.config.free_megapixels_a_day, ""))
+    except Problem:
+        return {}
 
 
 def take_preview(service: Service, caller: Caller, seconds: float = PREVIEW_SECONDS) -> None:
     """A preview is taken on arrival, at the usual cost. One that proves slower takes the rest as well."""
-    if seconds > 0:
+    if service.config.public and seconds > 0:
         limit, refusal = service.config.visitor_previews_a_minute, "Too many previews. Wait a moment."
-        _take(service, caller, f"previews:{caller.visitor}", ceil(seconds), limit, "rate_limited", refusal, window=60)
-        spend(service, caller, seconds=seconds)
+        pace = Share(f"previews:{caller.identity}", ceil(seconds), limit, refusal, "rate_limited", 60)
+        _take(service, pace, *_allowance(service, caller, _units(seconds)))
 
 
-def _take(
-    service: Service, caller: Caller, name: str, amount: int, limit: int, code: str, refusal: str, window: int = DAY
-) -> None:
-    if service.config.public and not caller.account_id:
-        until = end_of(window)
-        if not service.counters.add(name, amount, limit, until):
-            raise Problem(code, refusal, retry_after=until - time.time())
+def take_publication(service: Service, caller: Caller) -> None:
+    if service.config.public:
+        _take(service, *_allowance(service, caller, _units(PUBLISHING_SECONDS)))
+
+
+def take_upload(service: Service, account_id: str, size: int, credits: int) -> None:
+    limit = FIRST_MEGABYTES + credits * service.config.upload_megabytes_a_credit
+    refusal = f"The account's credits allow {limit} MB of uploads today. Give each upload's size, or buy more credits."
+    _take(service, Share(f"uploads:{account_id}", ceil(size / 10**6), limit, refusal))
+
+
+def pace_owner(service: Service, caller: Caller, requests: int = 1) -> None:
+    """For what must work when the allowance is spent."""
+    if is_rationed(service, caller):
+        limit, refusal = service.config.owner_requests_a_minute, "Too many requests. Wait a moment."
+        _take(service, Share(f"requests:{caller.visitor}", requests, limit, refusal, "rate_limited", 60))
+
+
+def spend_as_owner(service: Service, caller: Caller, seconds: float = 0, sent: int = 0) -> None:
+    """Waiting for a job and downloading it are counted apart from the allowance."""
+    if is_rationed(service, caller):
+        units, config, refusal = _units(seconds, sent), service.config, "Today's free downloads are used up."
+        _take(
+            service,
+            Share(f"owner units:{caller.visitor}", units, config.owner_units_a_day, refusal),
+            Share("owner units", units, config.owner_ceiling_units_a_day, refusal, "ceiling_reached"),
+        )
+
+
+def is_download_counted(service: Service, caller: Caller, job_id: str, expires_at: float) -> bool:
+    """A result's first download came with its job, so nothing can refuse it."""
+    until = ceil(expires_at / DAY) * DAY
+    return is_rationed(service, caller) and not service.counters.add(f"downloaded:{job_id}", 1, 1, until)
+
+
+def give_back(service: Service, ration: Ration) -> None:
+    try:
+        for counter, (amount, until) in ration.items():
+            service.counters.add(counter, -amount, 10**15, until)
+    except Exception:  # the refund or refusal that this belongs to matters more
+        log.exception("a ration could not be given back")
+
+
+def _units(seconds: float, sent: int = 0) -> int:
+    return int(10 * seconds) + sent // 10**5
+
+
+def _allowance(service: Service, caller: Caller, units: int) -> list[Share]:
+    """An address's share comes before the ceiling, so that one address cannot use up everyone's."""
+    config = service.config
+    if caller.account_id:
+        refusal = "The account has used today's free previews and publications. Its jobs are not affected."
+        return [Share(f"units:{caller.account_id}", units, config.account_units_a_day, refusal)]
+    yours, everyones = "You have used today's free allowance.", "Today's free painting is used up for everyone."
+    return [
+        Share(f"units:{caller.visitor}", units, config.visitor_units_a_day, f"{yours} {USE_A_KEY}"),
+        Share("units", units, config.ceiling_units_a_day, f"{everyones} {USE_A_KEY}", "ceiling_reached"),
+    ]
+
+
+def _take(service: Service, *shares: Share) -> Ration:
+    """All of them, or none."""
+    taken: Ration = {}
+    for share in (share for share in shares if share.amount):
+        until = end_of(share.window)
+        if not service.counters.add(share.counter, share.amount, share.limit, until):
+            give_back(service, taken)
+            raise Problem(share.code, share.refusal, retry_after=until - time.time())
+        taken[share.counter] = share.amount, until
+    return taken

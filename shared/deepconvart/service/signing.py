@@ -12,6 +12,10 @@ def new_id(kind: str) -> str:
     return f"{kind}_{time.time_ns() // 1000:014x}{secrets.token_hex(12)}"
 
 
+def age_of(made_id: str) -> float:
+    return time.time() - int(made_id.rpartition("_")[2][:14], 16) / 1e6
+
+
 def id_pattern(kind: str) -> str:
     return f"^{kind}_[0-9a-f]{{38}}$"
 
@@ -25,8 +29,12 @@ class Signer:
     def sign(self, purpose: str, value: str) -> str:
         return _digest(self._secrets[0], purpose, value)
 
+    def signatures(self, purpose: str, value: str, lasting: bool = False) -> list[str]:
+        """The one to store, then those that may have been stored before. A `lasting` one depends on no secret."""
+        return [_digest(secret, purpose, value) for secret in ([""] if lasting else []) + self._secrets]
+
     def verify(self, purpose: str, value: str, signature: str) -> bool:
-        return any(same(_digest(secret, purpose, value), signature) for secret in self._secrets)
+        return any(same(expected, signature) for expected in self.signatures(purpose, value))
 
     def serializer(self, purpose: str) -> URLSafeSerializer:
         return URLSafeSerializer(self._secrets[::-1], salt=purpose)

@@ -1,14 +1,19 @@
 """Files that are too large for a request: the caller posts them straight to the store."""
 
 import re
+from contextlib import suppress
 
 from deepconvart.images.decode import MAX_BYTES
 from deepconvart.service import rations
+from deepconvart.service.billing import ledger
+from deepconvart.service.config import DAY
 from deepconvart.service.context import Service
 from deepconvart.service.problems import Problem
 from deepconvart.service.rations import Caller
-from deepconvart.service.seams.stores import UploadForm
-from deepconvart.service.signing import id_pattern, new_id
+from deepconvart.service.seams.counters import end_of
+from deepconvart.service.seams.queues import Message
+from deepconvart.service.seams.stores import UPLOAD_SECONDS, UploadForm
+from deepconvart.service.signing import age_of, id_pattern, new_id
 from deepconvart.service.tables import Account
 
 
@@ -21,8 +26,11 @@ def begin(service: Service, caller: Caller, size: int) -> tuple[str, UploadForm]
         raise Problem("too_large", f"A file may have at most {MAX_BYTES // 10**6} MB.")
     if caller.account_id:
         with service.database.transaction() as session:
-            if session.get_one(Account, caller.account_id).credits <= 0:
-                raise Problem("insufficient_credits", "The account has no credits.")
+            balance = session.get_one(Account, caller.account_id).credits
+            spent = ledger.spent_since(session, caller.account_id, end_of(DAY) - DAY)
+        if balance <= 0:
+            raise Problem("insufficient_credits", "The account has no credits.")
+        rations.take_upload(service, caller.account_id, size, balance + max(spent, 0))
     rations.spend(service, caller, received=size)
     upload_id = new_id("upl")
     return upload_id, service.files.upload_form(_key(caller, upload_id), size)
@@ -31,15 +39,19 @@ def begin(service: Service, caller: Caller, size: int) -> tuple[str, UploadForm]
 def read(service: Service, caller: Caller, upload_id: str) -> bytes:
     """The form's limit is the store's promise, not ours, so the size is checked again."""
     size = service.files.size(_key(caller, upload_id)) if is_upload_id(upload_id) else None
-    if size is None:
-        raise Problem("upload_not_found", "There is no such upload: it is unsent, expired, deleted or not yours.")
-    if size > MAX_BYTES:
+    if size is not None and size > MAX_BYTES:
         raise Problem("too_large", f"The upload is over the limit of {MAX_BYTES // 10**6} MB.")
-    return service.files.get(_key(caller, upload_id))
+    if size is not None:
+        with suppress(FileNotFoundError):  # deleted just now
+            return service.files.get(_key(caller, upload_id))
+    raise Problem("upload_not_found", "There is no such upload: it is unsent, expired, deleted or not yours.")
 
 
 def delete(service: Service, account_id: str | None, upload_id: str) -> None:
-    service.files.delete(_folder(account_id, upload_id))
+    """S3 cannot revoke a form, so whatever is posted to it afterwards is deleted when it has expired."""
+    service.files.delete(folder := _folder(account_id, upload_id))
+    if 0 <= age_of(upload_id) < UPLOAD_SECONDS:
+        service.chores.send(Message(task="discard", id=folder), delay=UPLOAD_SECONDS)
 
 
 def _key(caller: Caller, upload_id: str) -> str:

@@ -20,7 +20,12 @@ from deepconvart.service.seams.stores import FolderStore
 
 Tasks = dict[str, Callable[[Service, str], None]]
 
-TASKS: Tasks = {"paint": run_job, "check": check_job, "sync_post": sync_post}
+TASKS: Tasks = {
+    "paint": run_job,
+    "check": check_job,
+    "sync_post": sync_post,
+    "discard": lambda service, folder: service.files.delete(folder),
+}
 CHORES: Tasks = TASKS | {"paint": give_up}  # a paint message reaches the chores only as a dead letter
 POLL_SECONDS = 0.1
 CHORE_THREADS = 3  # a slow webhook must not hold up the checks

@@ -3,7 +3,7 @@
 from ipaddress import IPv6Address, ip_address, ip_network
 from typing import Annotated
 
-from fastapi import Depends, Path, Query, Request
+from fastapi import Depends, Header, Path, Query, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from deepconvart.service import rations
@@ -15,6 +15,9 @@ from deepconvart.service.problems import Problem
 from deepconvart.service.rations import Caller
 from deepconvart.service.tables import Job
 
+CHECKOUT_REQUESTS = 20  # what one counts as, since it calls Stripe
+
+IdempotencyKey = Annotated[str | None, Header(alias="idempotency-key", max_length=255)]
 Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 
@@ -33,34 +36,48 @@ async def _site(request: Request, service: TheService) -> str:
     return str(request.base_url).rstrip("/")
 
 
-def _visitor(request: Request, service: TheService) -> Caller:
-    """The caller as a visitor, whatever key they have: for routes that must not ask the database."""
-    caller = Caller(_visitor_id(request, service))
+def _identified(request: Request, service: TheService, bearer: Bearer) -> Caller:
+    """A key's holder or a visitor. A faulty key is an error, never a visitor."""
+    visitor, *formerly = service.signer.signatures("visitor", _address(request, service))
+    if "authorization" not in request.headers:
+        return Caller(visitor, formerly=tuple(formerly))
+    return Caller(visitor, accounts.authenticate(service, bearer.credentials.strip() if bearer else "").account_id)
+
+
+Identified = Annotated[Caller, Depends(_identified)]  # and not yet counted
+
+
+def _anyone(service: TheService, caller: Identified) -> Caller:
     rations.spend(service, caller, requests=1)
     return caller
 
 
-def _previewer(request: Request, service: TheService) -> Caller:
-    caller = Caller(_visitor_id(request, service))
+def _previewer(service: TheService, caller: Identified) -> Caller:
     rations.take_preview(service, caller)
     return caller
 
 
-def _caller(request: Request, service: TheService, bearer: Bearer) -> Caller:
-    """A key's holder or a visitor. A faulty key is an error, never a visitor."""
-    if "authorization" not in request.headers:
-        job_id, token = request.path_params.get("job_id", ""), request.query_params.get("token", "")
-        if request.method == "DELETE" and service.signer.verify("job", job_id, token):
-            return Caller(_visitor_id(request, service))  # no limit keeps an owner from withdrawing or deleting
-        return _visitor(request, service)
-    key = accounts.authenticate(service, bearer.credentials.strip() if bearer else "")
-    return Caller(_visitor_id(request, service), key.account_id)
+def _owner(service: TheService, caller: Identified) -> Caller:
+    rations.pace_owner(service, caller)
+    return caller
+
+
+def _buyer(service: TheService, caller: Identified) -> Caller:
+    rations.pace_owner(service, caller, CHECKOUT_REQUESTS)
+    return caller
+
+
+def _orderer(service: TheService, caller: Identified, key: IdempotencyKey = None) -> Caller:
+    """A repeated request must find its job, even if that job spent the allowance."""
+    return _owner(service, caller) if key else _anyone(service, caller)
 
 
 Site = Annotated[str, Depends(_site)]
-Visitor = Annotated[Caller, Depends(_visitor)]
+Anyone = Annotated[Caller, Depends(_anyone)]
 Previewer = Annotated[Caller, Depends(_previewer)]
-Anyone = Annotated[Caller, Depends(_caller)]
+Owner = Annotated[Caller, Depends(_owner)]
+Buyer = Annotated[Caller, Depends(_buyer)]
+Orderer = Annotated[Caller, Depends(_orderer)]
 
 
 async def _account_id(caller: Anyone) -> str:
@@ -70,13 +87,18 @@ async def _account_id(caller: Anyone) -> str:
 
 
 def _own_job(
+    request: Request,
     service: TheService,
-    caller: Anyone,
+    caller: Identified,
     job_id: Annotated[str, Path(pattern=r"^\w{1,64}$")],
     token: Annotated[str, Query(description="For a job that was made without a key.")] = "",
 ) -> Job:
     """Someone else's job looks the same as none."""
     has_token = service.signer.verify("job", job_id, token)
+    if not has_token:
+        rations.spend(service, caller, requests=1)
+    elif request.method != "DELETE":  # no limit keeps an owner from withdrawing or deleting
+        rations.pace_owner(service, caller)
     job = lifecycle.load(service, job_id) if has_token or caller.account_id else None
     return lifecycle.existing(job if job and (has_token or job.account_id == caller.account_id) else None)
 
@@ -85,13 +107,13 @@ AccountId = Annotated[str, Depends(_account_id)]
 OwnJob = Annotated[Job, Depends(_own_job)]
 
 
-def _visitor_id(request: Request, service: Service) -> str:
+def _address(request: Request, service: Service) -> str:
     on_aws = isinstance(service.config, AwsConfig)
     text = request.headers["x-viewer-ip"] if on_aws else request.client.host if request.client else ""
     try:
         address = ip_address(text)
     except ValueError:
-        return service.signer.sign("visitor", text)
+        return text
     if isinstance(address, IPv6Address):  # one subscriber has a whole /64
         text = str(address.ipv4_mapped or ip_network((int(address), 64), strict=False))
-    return service.signer.sign("visitor", text)
+    return text

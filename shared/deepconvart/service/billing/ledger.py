@@ -3,7 +3,7 @@
 from math import ceil
 from typing import Literal
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from deepconvart.methods.base import Tier
@@ -20,6 +20,11 @@ def rate(config: ServiceConfig, tier: Tier) -> int:
 
 def price(config: ServiceConfig, tier: Tier, megapixels: float) -> int:
     return rate(config, tier) * ceil(megapixels)
+
+
+def spent_since(session: Session, account_id: str, start: float) -> int:
+    jobs = Entry.account_id == account_id, Entry.created_at >= start, Entry.kind.in_(["charge", "refund"])
+    return -int(session.scalar(select(func.sum(Entry.credits)).where(*jobs)) or 0)
 
 
 def post(session: Session, account_id: str, credits: int, kind: Kind, reference: str) -> None:

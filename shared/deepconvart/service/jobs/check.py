@@ -12,6 +12,7 @@ from deepconvart.service.context import Service
 from deepconvart.service.jobs import lifecycle
 from deepconvart.service.jobs.view import view_job
 from deepconvart.service.seams.queues import LONGEST_DELAY, Message
+from deepconvart.service.signing import age_of
 from deepconvart.service.tables import Account, Job
 
 LONGEST_WAIT = 6 * 3600
@@ -22,8 +23,12 @@ def check_job(service: Service, job_id: str) -> None:
     with service.database.transaction() as session:
         job = lifecycle.locked(session, job_id)
         if job and _needs_cpu(job) and (job.seconds > service.config.job_seconds or _age(job) > LONGEST_WAIT):
-            lifecycle.finish(session, job, "failed", lifecycle.GAVE_UP)
-    if job is None:  # deleted, or its transaction failed
+            lifecycle.finish(service, session, job, "failed", lifecycle.GAVE_UP)
+    if job is None:  # deleted, still being recorded, or its request was killed
+        if (wait := lifecycle.RECORDING_SECONDS - age_of(job_id)) > 0:
+            service.chores.send(Message(task="check", id=job_id), delay=max(wait, 1))
+        else:
+            service.files.delete(lifecycle.inputs_folder(job_id))
         return
 
     if job.finished:
@@ -43,7 +48,7 @@ def give_up(service: Service, job_id: str) -> None:
     with service.database.transaction() as session:
         job = lifecycle.locked(session, job_id)
         if job and lifecycle.is_waiting(job):
-            lifecycle.finish(session, job, "failed", lifecycle.GAVE_UP)
+            lifecycle.finish(service, session, job, "failed", lifecycle.GAVE_UP)
 
 
 def _needs_cpu(job: Job) -> bool:

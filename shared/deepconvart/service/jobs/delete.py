@@ -16,5 +16,6 @@ def delete_job(service: Service, job_id: str) -> None:
     with service.database.transaction() as session:
         if row := lifecycle.locked(session, job_id):
             service.files.delete(lifecycle.results_folder(job_id))
+            service.files.delete(lifecycle.copies_folder(job_id))
             session.delete(row)
     withdraw(service, job_id)  # in case it was being published meanwhile

@@ -4,6 +4,7 @@ import time
 
 from sqlalchemy.orm import Session
 
+from deepconvart.service import rations
 from deepconvart.service.billing import ledger
 from deepconvart.service.context import Service
 from deepconvart.service.logs import log
@@ -12,6 +13,7 @@ from deepconvart.service.seams.queues import Message
 from deepconvart.service.tables import Job, Status
 
 MAX_ATTEMPTS = 3
+RECORDING_SECONDS = 120  # after this, a job that has files but no row will never get one
 GAVE_UP = {"code": "job_failed", "detail": "The painting could not be finished. Nothing was charged."}
 
 
@@ -41,7 +43,7 @@ def claim(service: Service, job_id: str) -> Job | None:
         if job is None or not is_waiting(job):
             return None
         if job.attempt >= MAX_ATTEMPTS:
-            finish(session, job, "failed", GAVE_UP)
+            finish(service, session, job, "failed", GAVE_UP)
             return None
         job.status, job.attempt, job.progress = "processing", job.attempt + 1, 0
         job.leased_until = time.time() + service.config.lease_seconds
@@ -54,11 +56,13 @@ def still_held(session: Session, claimed: Job) -> Job | None:
     return job if job and job.status == "processing" and job.attempt == claimed.attempt else None
 
 
-def finish(session: Session, job: Job, status: Status, error: dict[str, str] | None = None) -> None:
+def finish(service: Service, session: Session, job: Job, status: Status, error: dict[str, str] | None = None) -> None:
     if status == "failed" or (status == "canceled" and is_waiting(job)):
         if job.account_id:
             ledger.post(session, job.account_id, job.cost, "refund", job.id)
+        rations.give_back(service, job.ration or {})
         job.cost = 0
+    job.ration = None
     job.status, job.error, job.finished_at = status, error, time.time()
     job.webhook_due = job.finished_at if job.webhook else None
     log.info("job finished", job_id=job.id, status=status, attempt=job.attempt)
@@ -68,7 +72,7 @@ def cancel(service: Service, job_id: str) -> Job:
     with service.database.transaction() as session:
         job = existing(locked(session, job_id))
         if not job.finished:
-            finish(session, job, "canceled")
+            finish(service, session, job, "canceled")
     wrap_up(service, job)
     return job
 
@@ -89,3 +93,7 @@ def inputs_folder(job_id: str) -> str:
 
 def results_folder(job_id: str) -> str:
     return f"results/{job_id}"
+
+
+def copies_folder(job_id: str) -> str:
+    return f"copies/{job_id}"

@@ -12,15 +12,18 @@ from deepconvart.images.decode import read_picture
 from deepconvart.images.encode import FORMATS, JPEG, encode
 from deepconvart.images.resize import shrink
 from deepconvart.service import rations
+from deepconvart.service.config import DAY
 from deepconvart.service.context import Service
 from deepconvart.service.jobs import lifecycle
-from deepconvart.service.orders.base import Product
+from deepconvart.service.orders.base import ENCODING_SECONDS, Product
 from deepconvart.service.problems import Problem
 from deepconvart.service.rations import Caller
+from deepconvart.service.seams.queues import LONGEST_DELAY, Message
 from deepconvart.service.tables import Job
 from deepconvart.video import formats
 
 SKETCH_SIDE = 768
+MOST_COPIES = 12
 
 
 class Result(BaseModel):
@@ -51,7 +54,7 @@ def sketch(service: Service, caller: Caller, job: Job) -> bytes:
         jpeg = service.files.get(_sketch_key(job))
     except FileNotFoundError:
         raise Problem("no_output", "The job has nothing to show yet.") from None
-    rations.spend(service, caller, sent=len(jpeg))
+    rations.spend_as_owner(service, caller, sent=len(jpeg))
     return jpeg
 
 
@@ -76,32 +79,51 @@ def result_of(job: Job) -> Result:
     return Result.model_validate(job.result)
 
 
+def check_format(size: Size, format: str) -> None:
+    if max(size) > (longest := FORMATS[format].longest_side):
+        raise Problem("invalid_output", f"{FORMATS[format].name} holds at most {longest} pixels a side: ask for PNG.")
+
+
 def copy(service: Service, caller: Caller, job: Job, size: int | None, format: str | None) -> tuple[str, int]:
-    """The key and length of a copy with this long side, which is made the first time that it is asked for."""
+    """The key and length of the result with this long side. A copy is made the first time that it is asked for."""
     result = result_of(job)
-    if job.recipe.get("kind", "picture") != "picture":
-        return _as_made(service, caller, job, result, changed=bool(size) or format not in (None, result.format))
     full, format = max(result.size), format or result.format
-    if size and size > full:
+    if job.recipe.get("kind", "picture") != "picture":
+        if size or format != result.format:
+            raise Problem("invalid_output", "Only a picture can be had in another size or format.")
+    elif size and size > full:
         raise Problem("invalid_output", f"This result's long side is {full}. A larger one is a new job.")
-    key = _key(job, format, None if size == full else size)
+    else:
+        check_format(result.size.with_long_side(size or full), format)
+    as_made = size in (None, full) and format in (result.format, "png")
+    name = f"painting.{format}" if size in (None, full) else f"painting-{size}.{format}"
+    key = f"{attempt_folder(job) if as_made else lifecycle.copies_folder(job.id)}/{name}"
+
+    counted = rations.is_download_counted(service, caller, job.id, job.expires_at or 0)
     length = service.files.size(key)
+    if length is None and as_made:
+        raise _deleted()
     if length is None:
-        rations.spend(service, caller, seconds=result.size.area * 0.1e-6)
+        _check_room(service, caller, job)
+        rations.spend_as_owner(service, caller, seconds=counted * result.size.area * ENCODING_SECONDS)
         data = encode(shrink(original(service, job), size or full).to_image(), FORMATS[format])
-        service.files.put(key, data)
+        _keep_copy(service, caller, job, key, data)
         length = len(data)
-        _undo_if_deleted(service, job)
-    rations.spend(service, caller, sent=length)
+    rations.spend_as_owner(service, caller, sent=counted * length)
     return key, length
+
+
+def read(service: Service, key: str) -> bytes:
+    try:
+        return service.files.get(key)
+    except FileNotFoundError:
+        raise _deleted() from None
 
 
 def original(service: Service, job: Job) -> Picture:
     result_of(job)
     try:  # opened here, since a result may be larger than an upload
-        return read_picture(Image.open(BytesIO(service.files.get(_key(job, "png")))))
-    except FileNotFoundError:
-        raise Problem("expired", "This result has been deleted.") from None
+        return read_picture(Image.open(BytesIO(read(service, _key(job, "png")))))
     except ImageError as error:  # which would blame the caller
         raise RuntimeError("A stored result is damaged") from error
 
@@ -111,27 +133,32 @@ def attempt_folder(job: Job) -> str:
     return f"{lifecycle.results_folder(job.id)}/{job.attempt}"
 
 
-def _as_made(service: Service, caller: Caller, job: Job, result: Result, changed: bool) -> tuple[str, int]:
-    if changed:
-        raise Problem("invalid_output", "Only a picture can be had in another size or format.")
-    length = service.files.size(key := _key(job, result.format))
-    if length is None:
-        raise Problem("expired", "This result has been deleted.")
-    rations.spend(service, caller, sent=length)
-    return key, length
+def _check_room(service: Service, caller: Caller, job: Job) -> None:
+    limited = service.config.public or caller.account_id
+    if limited and len(service.files.keys(lifecycle.copies_folder(job.id))) >= MOST_COPIES:
+        detail = f"A result has at most {MOST_COPIES} other sizes and formats in a day. Ask for one of those."
+        raise Problem("allowance_spent", detail, retry_after=DAY)
+
+
+def _keep_copy(service: Service, caller: Caller, job: Job, key: str, data: bytes) -> None:
+    """Under the job's lock, which deleting it takes too."""
+    if (left := (job.expires_at or 0) - time.time()) < DAY:  # the store would keep it longer than its result
+        service.chores.send(
+            Message(task="discard", id=lifecycle.copies_folder(job.id)), min(max(left, 0), LONGEST_DELAY)
+        )
+    with service.database.transaction() as session:
+        result_of(lifecycle.existing(lifecycle.locked(session, job.id)))
+        _check_room(service, caller, job)
+        service.files.put(key, data)
+
+
+def _deleted() -> Problem:
+    return Problem("expired", "This result has been deleted.")
 
 
 def _sketch_key(job: Job) -> str:
     return f"{attempt_folder(job)}/sketch.jpg"
 
 
-def _key(job: Job, format: str, size: int | None = None) -> str:
-    return f"{attempt_folder(job)}/painting{f'-{size}' if size else ''}.{format}"
-
-
-def _undo_if_deleted(service: Service, job: Job) -> None:
-    with service.database.transaction() as session:
-        current = lifecycle.locked(session, job.id)
-    if current is None:
-        service.files.delete(lifecycle.results_folder(job.id))
-    lifecycle.existing(current)
+def _key(job: Job, format: str) -> str:
+    return f"{attempt_folder(job)}/painting.{format}"

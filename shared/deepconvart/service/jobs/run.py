@@ -59,9 +59,9 @@ def run_job(service: Service, job_id: str) -> None:
         if job and result:
             job.result, job.progress = result.model_dump(), 1
             job.expires_at = time.time() + service.config.result_days * DAY
-            lifecycle.finish(session, job, "succeeded")
+            lifecycle.finish(service, session, job, "succeeded")
         elif job and (error or job.attempt >= lifecycle.MAX_ATTEMPTS):
-            lifecycle.finish(session, job, "failed", error or lifecycle.GAVE_UP)
+            lifecycle.finish(service, session, job, "failed", error or lifecycle.GAVE_UP)
         elif job:
             job.status, job.leased_until, job.gpu_until = "starting", 0, 0
 

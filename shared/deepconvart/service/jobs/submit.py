@@ -1,33 +1,38 @@
 """Accepting a job."""
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from deepconvart.service import rations
 from deepconvart.service.billing import ledger
 from deepconvart.service.context import Service
-from deepconvart.service.jobs import gpu
-from deepconvart.service.jobs.lifecycle import inputs_folder
+from deepconvart.service.jobs import gpu, replays
+from deepconvart.service.jobs.lifecycle import RECORDING_SECONDS, inputs_folder
 from deepconvart.service.orders.base import Order
 from deepconvart.service.problems import Problem
 from deepconvart.service.rations import Caller
-from deepconvart.service.seams.database import lock
 from deepconvart.service.seams.queues import Message
-from deepconvart.service.signing import new_id
+from deepconvart.service.signing import age_of, new_id
 from deepconvart.service.tables import Job
 from deepconvart.service.webhooks import check_destination
 
 
 def submit(
-    service: Service, caller: Caller, order: Order, site: str, webhook: str | None, idempotency_key: str | None
+    service: Service,
+    caller: Caller,
+    order: Order,
+    site: str,
+    webhook: str | None,
+    idempotency_key: str | None,
+    request: str | None = None,
 ) -> Job:
     """Record and charge a job, or find the one that has this idempotency key. Nothing is painted here."""
     _check_allowed(service, caller, order, webhook)
+    marks = replays.marks_of(service, caller, idempotency_key) if idempotency_key else []
     job = Job(
-        id=new_id("job"),
         account_id=caller.account_id,
-        idempotency=idempotency_key and service.signer.sign(caller.identity, idempotency_key),
+        idempotency=marks[0] if marks else None,
         fingerprint=order.fingerprint,
+        request=request,
         recipe=order.recipe.model_dump(),
         cost=ledger.price(service.config, order.tier, order.effort.megapixels) if caller.account_id else 0,
         seconds=order.effort.seconds,
@@ -36,43 +41,52 @@ def submit(
     )
     with service.database.transaction() as session:  # first, so that a sleeping database costs no allowance
         session.connection()
-        if earlier := _earlier(session, job):
+        if earlier := _earlier(session, job, marks):
             return earlier
     if job.seconds > service.config.job_seconds and not gpu.suits(service, order, job.cost):
         raise Problem("too_slow", "This job could not finish in a worker's time. Ask for a smaller size, or send less.")
-    rations.take_job(service, caller, order.effort.seconds)
+    rations.spend(service, caller, seconds=order.checking_seconds, received=sum(map(len, order.files)))
+    order.check()
 
-    # The job gets its own copies: an upload could be replaced after it has been priced.
-    for index, file in enumerate(order.files):
-        service.files.put(f"{inputs_folder(job.id)}/{index}", file)
+    job.id, job.ration = new_id("job"), rations.take_job(service, caller, job.seconds, order.effort.megapixels)
+    if caller.account_id and order.unstyled:
+        job.ration = rations.take_free_job(service, caller.account_id, order.effort.megapixels)
+        job.cost = 0 if job.ration else job.cost
     try:
-        earlier = _record(service, job)
-    except Problem as problem:
-        if problem.code != "database_waking":  # then it may have committed after all
-            service.files.delete(inputs_folder(job.id))
+        earlier = _record(service, job, order, marks)
+    except Exception as error:
+        if not (isinstance(error, Problem) and error.code == "database_waking"):  # then it may have committed
+            _undo(service, job)
         raise
     if earlier:
-        service.files.delete(inputs_folder(job.id))
+        _undo(service, job)
     return earlier or job
 
 
-def _record(service: Service, job: Job) -> Job | None:
+def _record(service: Service, job: Job, order: Order, marks: list[str]) -> Job | None:
+    # Sent first, so that neither a job nor its files exist without a check to see to them.
+    service.chores.send(Message(task="check", id=job.id), delay=service.config.lease_seconds)
+    # The job gets its own copies: an upload could be replaced after it has been priced.
+    for index, file in enumerate(order.files):
+        service.files.put(f"{inputs_folder(job.id)}/{index}", file)
     with service.database.transaction() as session:
-        if earlier := _earlier(session, job):
+        if earlier := _earlier(session, job, marks):
             return earlier
         if job.account_id:
             ledger.post(session, job.account_id, -job.cost, "charge", job.id)
+        if age_of(job.id) > RECORDING_SECONDS / 2:  # its check is about to give up on it
+            raise Problem("busy", "Storing the pictures took too long. Try again in a moment.", retry_after=10)
         session.add(job)
-        # Sent before the commit, so that no job exists without a check to see it through.
-        service.chores.send(Message(task="check", id=job.id), delay=service.config.lease_seconds)
     return None
 
 
-def _earlier(session: Session, job: Job) -> Job | None:
-    if not job.idempotency:
-        return None
-    lock(session, job.idempotency)
-    earlier = session.scalar(select(Job).filter_by(idempotency=job.idempotency))
+def _undo(service: Service, job: Job) -> None:
+    rations.give_back(service, job.ration or {})
+    service.files.delete(inputs_folder(job.id))
+
+
+def _earlier(session: Session, job: Job, marks: list[str]) -> Job | None:
+    earlier = replays.find(session, marks)
     if earlier and (earlier.fingerprint, earlier.webhook) != (job.fingerprint, job.webhook):
         raise Problem("idempotency_conflict", "This Idempotency-Key was used for a different request.")
     return earlier

@@ -10,16 +10,21 @@ from typing import Any, NamedTuple
 from deepconvart import extras
 from deepconvart.errors import StyleError
 from deepconvart.images import Pixels, Size
-from deepconvart.images.decode import DECODING_SECONDS, read_size
+from deepconvart.images.decode import DECODING_SECONDS, read_picture, read_size
+from deepconvart.images.resize import resize
 from deepconvart.methods import configure
 from deepconvart.methods.base import Effort, Method, Report, Settings, Tier
-from deepconvart.methods.regions import check_mask_count
+from deepconvart.methods.quilt import QuiltSettings, check_sample
+from deepconvart.methods.regions import check_mask_count, paint_regions
+from deepconvart.methods.ustyle import depth
 from deepconvart.service.recipes import Recipe
 from deepconvart.styles.learned import is_learned, read_painting, unpack
 from deepconvart.styles.names import find_style, unknown_style
 from deepconvart.styles.style import UNLEARNT, Style, blend
 
 QUICK_SECONDS = 10
+CHECKING_SECONDS = 2
+ENCODING_SECONDS = 0.1e-6  # a pixel
 
 
 class Product(NamedTuple):
@@ -44,6 +49,27 @@ class Order(ABC):
 
     @abstractmethod
     def fulfil(self, report: Report, show: Callable[[Pixels], None]) -> Product: ...
+
+    @abstractmethod
+    def inspect(self) -> None:
+        """Raises if a style, mask or depth map cannot be used."""
+
+    @property
+    def inspected_files(self) -> Sequence[bytes]:
+        return self.files
+
+    @cached_property
+    def checking_seconds(self) -> float:
+        return min(sum(image_size(file).area for file in self.inspected_files) * DECODING_SECONDS, CHECKING_SECONDS)
+
+    def check(self) -> None:
+        """Pictures that take too long to decode in a request are left to the job, which is refunded if it fails."""
+        if self.checking_seconds < CHECKING_SECONDS:
+            self.inspect()
+
+    @property
+    def unstyled(self) -> bool:
+        return self.recipe.settings.get("style_weight") == 0
 
     @cached_property
     def effort(self) -> Effort:
@@ -70,6 +96,25 @@ class PaintingOrder(Order):
         attached = {name: [file for owner, file in files if owner == name] for name in names}
         return configure(self.recipe.method, self.recipe.settings | attached)
 
+    @property
+    def inspected_files(self) -> Sequence[bytes]:
+        return self.files if self.recipe.attachments else self.files[1:]
+
+    def inspect(self) -> None:
+        (method, settings), style = self.configured, self.style()
+        if method.needs == "bank":
+            style.description("stylebank")
+        if isinstance(settings, QuiltSettings):
+            for pixels, _ in style.paintings():
+                check_sample(pixels, settings.block)
+        if self.recipe.attachments:
+            photo = read_picture(self.files[0], needed=lambda size: size.with_long_side(256))
+            small = resize(photo.pixels, photo.size.with_long_side(256))
+            if settings.mask:
+                paint_regions(photo, small, style, settings.mask, paint=lambda _: small)
+            for depth_map in dict(settings).get("depth", ()):
+                depth.read_map(depth_map, photo, Size.of(small), far_is_bright=False)
+
     def style(self) -> Style:
         files, ingredients = iter(self.files[1:]), self.recipe.styles
         styles = [read_painting(next(files)) if each.is_file else _named(str(each.name)) for each in ingredients]
@@ -79,6 +124,8 @@ class PaintingOrder(Order):
         """The seconds that the other pictures take to decode. A style that cannot serve the method is refused."""
         (method, settings), files = self.configured, iter(self.files[1:])
         check_mask_count(len(settings.mask), len(self.recipe.styles))
+        if isinstance(settings, QuiltSettings) and len(self.recipe.styles) > max(1, len(settings.mask)):
+            raise StyleError("quilt cannot blend styles: give it one, or a mask for each")
         for each in self.recipe.styles:
             if each.is_file:
                 if not is_learned(next(files)) and method.needs == "bank":

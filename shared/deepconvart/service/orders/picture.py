@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from deepconvart.images import Picture, Pixels
+from deepconvart.images import Picture, Pixels, Size
 from deepconvart.images.decode import DECODING_SECONDS, read_size
 from deepconvart.images.encode import FORMATS, encode
 from deepconvart.methods.base import Effort, Report, Tier, unwatched
 from deepconvart.painting import output_size, paint_picture, read_photo
 from deepconvart.service.likeness import is_nearly
-from deepconvart.service.orders.base import PaintingOrder, Product
+from deepconvart.service.orders.base import ENCODING_SECONDS, PaintingOrder, Product
 
 
 class PictureOrder(PaintingOrder):
@@ -17,9 +17,15 @@ class PictureOrder(PaintingOrder):
         method, settings = self.configured
         return method.tier(settings)
 
+    @property
+    def size(self) -> Size:
+        return output_size(read_size(self.files[0]), self.configured[1])
+
     def measure(self) -> Effort:
         (method, settings), photo = self.configured, read_size(self.files[0])
-        megapixels, seconds = method.effort(photo, output_size(photo, settings), settings)
+        megapixels, seconds = method.effort(photo, self.size, settings)
+        if self.unstyled:  # the method is not run
+            megapixels, seconds = self.size.area / 1e6, self.size.area * ENCODING_SECONDS
         times = max(1, len(settings.mask))  # each region is painted whole
         return Effort(times * megapixels, times * seconds + photo.area * DECODING_SECONDS + self.measure_styles())
 

@@ -24,6 +24,9 @@ class StyleOrder(Order):
         decoding = image_size(self.files[0], "image").area * DECODING_SECONDS
         return Effort(1, decoding + STARTING_SECONDS + self.recipe.settings["steps"] * STEP_SECONDS)
 
+    def inspect(self) -> None:
+        read_painting(self.files[0])
+
     def fulfil(self, report: Report, show: Callable[[Pixels], None]) -> Product:
         from deepconvart.training.learn import learn
 

@@ -14,7 +14,7 @@ LONGEST_DELAY = 900  # SQS's limit
 
 
 class Message(BaseModel):
-    task: Literal["paint", "check", "sync_post"]
+    task: Literal["paint", "check", "sync_post", "discard"]
     id: str
 
 

@@ -1,5 +1,6 @@
 """Files, by key."""
 
+import os
 import shutil
 import time
 from contextlib import suppress
@@ -60,17 +61,26 @@ class FolderStore:
         return None
 
     def keys(self, folder: str) -> list[str]:
-        return [path.relative_to(self.root).as_posix() for path in (self.root / folder).rglob("*") if path.is_file()]
+        found = os.walk(self.root / folder)  # which, unlike a glob, passes over what is deleted meanwhile
+        return [Path(parent, name).relative_to(self.root).as_posix() for parent, _, names in found for name in names]
 
     def delete(self, folder: str) -> None:
-        with suppress(FileNotFoundError):
+        for _ in range(3):  # another thread may be writing or deleting there
+            shutil.rmtree(self.root / folder, ignore_errors=True)
+        if (self.root / folder).exists():
             shutil.rmtree(self.root / folder)
 
     def download_url(self, key: str, seconds: int) -> str:
         return f"/v1/files/{Path(key).name}?signature={self._sign('download', key, 0, seconds)}"
 
     def upload_form(self, key: str, size: int) -> UploadForm:
+        (self.root / key).parent.mkdir(parents=True, exist_ok=True)
         return UploadForm(f"/v1/files?signature={self._sign('upload', key, size, UPLOAD_SECONDS)}", {})
+
+    def check_open(self, key: str) -> None:
+        """An upload's link works only while the folder that was made for it is there."""
+        if not (self.root / key).parent.exists():
+            raise Problem("upload_not_found", "This upload has been deleted.")
 
     def verify(self, action: str, signature: str) -> tuple[str, int]:
         """The key and the size limit that a link was signed for."""

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Header, Path, Query, Request
 from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy import select
 
-from deepconvart.service.api.callers import AccountId, Anyone, Site, TheService, Visitor
+from deepconvart.service.api.callers import AccountId, Buyer, Site, TheService
 from deepconvart.service.api.strict import Body
 from deepconvart.service.billing import accounts, ledger, payments
 from deepconvart.service.signing import id_pattern
@@ -108,14 +108,14 @@ def revoke_key(
 
 
 @router.post("/checkout", status_code=201)
-def checkout(service: TheService, caller: Anyone, site: Site, wanted: CheckoutRequest) -> Checkout:
+def checkout(service: TheService, caller: Buyer, site: Site, wanted: CheckoutRequest) -> Checkout:
     """Start a purchase. With a key it tops up that account; without, it opens one."""
     checkout_id, url = payments.start_checkout(service, wanted.credits, caller.account_id, site)
     return Checkout(id=checkout_id, url=url)
 
 
 @router.post("/checkout/key")
-def claim_key(service: TheService, _: Visitor, claim: Claim) -> Claimed:
+def claim_key(service: TheService, _: Buyer, claim: Claim) -> Claimed:
     """Exchange a paid checkout for its new account's key. For a day, asking again gives the same key."""
     return Claimed(key=payments.claim_key(service, claim.checkout))
 

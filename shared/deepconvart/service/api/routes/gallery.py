@@ -6,13 +6,11 @@ from fastapi import APIRouter, Path, Query, Request
 from pydantic import AfterValidator, BaseModel, Field
 
 from deepconvart.service import rations
-from deepconvart.service.api.callers import Anyone, OwnJob, TheService, Visitor
+from deepconvart.service.api.callers import Anyone, Identified, OwnJob, TheService
 from deepconvart.service.api.strict import Body
 from deepconvart.service.gallery import feedback, pages, publishing
 from deepconvart.service.gallery.pages import Page, PostView, Shown
 from deepconvart.service.signing import id_pattern
-
-PUBLISHING_SECONDS = 20  # what one moderation check costs, as painting time
 
 router = APIRouter(tags=["gallery"])
 
@@ -46,12 +44,12 @@ def publication(service: TheService, job: OwnJob) -> Publication:
 
 @router.put("/jobs/{job_id}/publication")
 async def publish(
-    request: Request, service: TheService, caller: Anyone, job: OwnJob, caption: Caption | None = None
+    request: Request, service: TheService, caller: Identified, job: OwnJob, caption: Caption | None = None
 ) -> PostView:
     """Show a copy of the result, with its title, styles and settings, to everyone. The photo stays private."""
 
     def work() -> PostView:
-        rations.spend(service, caller, seconds=PUBLISHING_SECONDS)
+        rations.take_publication(service, caller)
         return publishing.publish(service, job, caption.title if caption else "")
 
     return await request.app.state.copying.run(work)
@@ -64,7 +62,7 @@ def withdraw(service: TheService, job: OwnJob) -> None:
 
 @router.get("/gallery")
 def gallery(
-    service: TheService, _: Visitor, cursor: Annotated[str | None, Query(pattern=id_pattern("post"))] = None
+    service: TheService, _: Anyone, cursor: Annotated[str | None, Query(pattern=id_pattern("post"))] = None
 ) -> Page:
     """Published results, newest first."""
     return pages.read_page(service, cursor)

@@ -13,17 +13,28 @@ from pydantic import BaseModel
 from sqlalchemy import select
 
 from deepconvart.service import rations
-from deepconvart.service.api.callers import AccountId, Anyone, OwnJob, Site, TheService
+from deepconvart.service.api.callers import (
+    AccountId,
+    Anyone,
+    IdempotencyKey,
+    Identified,
+    Orderer,
+    OwnJob,
+    Site,
+    TheService,
+)
 from deepconvart.service.api.forms import Fields, JobForm, documented, read_job_order
 from deepconvart.service.api.negotiation import IMAGE_REPLY, LONGEST_WAIT, wait_seconds, wanted_format, wants_image
+from deepconvart.service.api.ordering import place_order
+from deepconvart.service.api.replies import problem_reply
 from deepconvart.service.api.strict import parse
 from deepconvart.service.context import Service
 from deepconvart.service.jobs import lifecycle, outputs
 from deepconvart.service.jobs.delete import delete_job
-from deepconvart.service.jobs.start import start
-from deepconvart.service.jobs.submit import submit
 from deepconvart.service.jobs.view import JobView, view_job
-from deepconvart.service.orders.base import QUICK_SECONDS
+from deepconvart.service.logs import log
+from deepconvart.service.orders.base import QUICK_SECONDS, Order
+from deepconvart.service.orders.picture import PictureOrder
 from deepconvart.service.problems import Problem
 from deepconvart.service.rations import Caller
 from deepconvart.service.tables import Job
@@ -45,38 +56,37 @@ class JobPage(BaseModel):
 async def create(
     request: Request,
     service: TheService,
-    caller: Anyone,
+    caller: Orderer,
     site: Site,
     fields: Fields,
     prefer: Prefer = "",
-    idempotency_key: Annotated[str | None, Header(max_length=255)] = None,
+    idempotency_key: IdempotencyKey = None,
 ) -> Response:
     """Paint a photo or a video. With `Accept: image/*` the reply is the picture, or a 303 to it."""
     form, as_image = parse(JobForm, fields), wants_image(request)
     prefer_async = "respond-async" in prefer.lower() and not as_image
 
-    def accept() -> Job:
+    def read() -> Order:
         order = read_job_order(service, caller, form, still=as_image)
-        if as_image and not order.quick:
-            detail = f"Only a job of under {QUICK_SECONDS} s answers with its picture. Ask for JSON, and poll the job."
-            raise Problem("too_slow", detail)
-        job = submit(service, caller, order, site, dict(form)["webhook"], idempotency_key or None)
+        if as_image and isinstance(order, PictureOrder):
+            service.config.require(order.tier)
+            outputs.check_format(order.size, wanted_format(request) or "png")
+            if not order.quick:
+                detail = f"Only a job of under {QUICK_SECONDS} s answers with its picture. Ask for JSON, and poll."
+                raise Problem("too_slow", detail)
+        return order
+
+    def here(order: Order) -> bool:
         # On Lambda, a job that began too late in its request would be cut off.
         in_time = time.monotonic() + order.effort.seconds < request.state.started + LONGEST_WAIT
-        return start(service, job, order, here=order.quick and in_time and not prefer_async)
+        return order.quick and in_time and not prefer_async
 
-    job = await (request.app.state.paying if caller.account_id else request.app.state.painting).run(accept)
+    job = await place_order(request, caller, site, form, idempotency_key, read, here)
     job = await _wait(request, service, caller, job, LONGEST_WAIT if as_image else wait_seconds(prefer))
+    if as_image:
+        return await anyio.to_thread.run_sync(_send_picture, service, caller, site, job, wanted_format(request))
     view = view_job(service, job, site)
-    if not as_image:
-        return JSONResponse(view.model_dump(mode="json"), 201, {"Location": view.urls.get})
-    if job.error:
-        raise Problem(job.error["code"], job.error["detail"])
-    if not job.finished:  # not an error: a client would send it again, and pay again
-        return RedirectResponse(_with_query(view.urls.output, wanted_format(request)), 303)
-    reply = await anyio.to_thread.run_sync(_send_output, service, caller, site, job, None, wanted_format(request))
-    reply.headers.update({"Content-Location": view.urls.output, "X-Job-Id": job.id, "X-Cost": str(job.cost)})
-    return reply
+    return JSONResponse(view.model_dump(mode="json"), 201, {"Location": view.urls.get})
 
 
 @router.post("/wake", status_code=204)
@@ -104,7 +114,7 @@ def list_jobs(
 
 @router.get("/{job_id}")
 async def get(
-    request: Request, service: TheService, caller: Anyone, site: Site, job: OwnJob, prefer: Prefer = ""
+    request: Request, service: TheService, caller: Identified, site: Site, job: OwnJob, prefer: Prefer = ""
 ) -> JobView:
     return view_job(service, await _wait(request, service, caller, job, wait_seconds(prefer)), site)
 
@@ -122,7 +132,7 @@ def delete(service: TheService, job: OwnJob) -> None:
 
 
 @router.get("/{job_id}/sketch", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}})
-def sketch(service: TheService, caller: Anyone, job: OwnJob) -> Response:
+def sketch(service: TheService, caller: Identified, job: OwnJob) -> Response:
     """The work so far, for a method that refines its picture."""
     return Response(outputs.sketch(service, caller, job), media_type="image/jpeg")
 
@@ -131,7 +141,7 @@ def sketch(service: TheService, caller: Anyone, job: OwnJob) -> Response:
 async def output(
     request: Request,
     service: TheService,
-    caller: Anyone,
+    caller: Identified,
     site: Site,
     job: OwnJob,
     size: Annotated[int | None, Query(ge=16, description="A long side, up to the result's.")] = None,
@@ -146,15 +156,35 @@ async def output(
 
 
 async def _wait(request: Request, service: Service, caller: Caller, job: Job, seconds: float) -> Job:
-    if seconds and not job.finished:
-        try:  # on Lambda, waiting costs as much as painting
-            await anyio.to_thread.run_sync(partial(rations.spend, service, caller, seconds=seconds))
-        except Problem:
-            return job
-    while not job.finished and time.monotonic() < request.state.started + seconds:
-        await anyio.sleep(POLL_SECONDS)
-        job = await anyio.to_thread.run_sync(lifecycle.load, service, job.id)
+    """If waiting is not possible, the caller still gets the job as it was."""
+    try:
+        if seconds and not job.finished:  # on Lambda, waiting costs as much as painting
+            await anyio.to_thread.run_sync(partial(rations.spend_as_owner, service, caller, seconds=seconds))
+        while not job.finished and time.monotonic() < request.state.started + seconds:
+            await anyio.sleep(POLL_SECONDS)
+            job = await anyio.to_thread.run_sync(lifecycle.load, service, job.id)
+    except Problem as problem:
+        if problem.code == "not_found":
+            raise
     return job
+
+
+def _send_picture(service: Service, caller: Caller, site: str, job: Job, format: str | None) -> Response:
+    """The job has been paid for, so every reply names it."""
+    url = view_job(service, job, site).urls.output
+    reply: Response
+    if job.error:
+        reply = problem_reply(None, Problem(job.error["code"], job.error["detail"]))
+    elif not job.finished:  # not an error: a client would send it again, and pay again
+        reply = RedirectResponse(_with_query(url, format), 303)
+    else:
+        try:
+            reply = _send_output(service, caller, site, job, None, format)
+        except Exception as error:  # the same, so the caller is led to where asking again is free
+            log.warning("the picture is left to its link", job_id=job.id, cause=repr(error))
+            reply = RedirectResponse(_with_query(url, format), 303)
+    reply.headers.update({"Content-Location": url, "X-Job-Id": job.id, "X-Cost": str(job.cost)})
+    return reply
 
 
 def _with_query(output_url: str, format: str | None) -> str:
@@ -169,4 +199,4 @@ def _send_output(
         return RedirectResponse(urljoin(site, service.files.download_url(key, REDIRECT_SECONDS)), 303)
     path = PurePosixPath(key)
     disposition = {"Content-Disposition": f'inline; filename="{path.name}"'}
-    return Response(service.files.get(key), media_type=outputs.media_type(path.suffix), headers=disposition)
+    return Response(outputs.read(service, key), media_type=outputs.media_type(path.suffix), headers=disposition)

@@ -1,19 +1,18 @@
 """Styles that are learnt for StyleBank. They belong to an account, or in the studio to its owner."""
 
-from typing import Annotated
 from urllib.parse import urljoin
 
-from fastapi import APIRouter, Header, Request, Response
+from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
 from deepconvart.service import styles
-from deepconvart.service.api.callers import AccountId, Anyone, Site, TheService
+from deepconvart.service.api.callers import AccountId, IdempotencyKey, Orderer, Site, TheService
 from deepconvart.service.api.forms import Fields, LearningForm, documented, read_source
+from deepconvart.service.api.ordering import place_order
 from deepconvart.service.api.strict import parse
-from deepconvart.service.jobs.start import start
-from deepconvart.service.jobs.submit import submit
 from deepconvart.service.jobs.view import LINK_SECONDS, JobView, view_job
 from deepconvart.service.orders import make_order
+from deepconvart.service.orders.base import Order
 from deepconvart.service.recipes import Recipe
 from deepconvart.styles.names import check_new_name
 
@@ -38,16 +37,16 @@ async def learn(
     request: Request,
     response: Response,
     service: TheService,
-    caller: Anyone,
+    caller: Orderer,
     site: Site,
     fields: Fields,
     name: str,
-    idempotency_key: Annotated[str | None, Header(max_length=255)] = None,
+    idempotency_key: IdempotencyKey = None,
 ) -> JobView:
     """Start a job that learns a painting. When it succeeds, the style has this name, in place of any earlier one."""
     form, settings = parse(LearningForm, fields), {"name": check_new_name(name)}
 
-    def accept() -> JobView:
+    def read() -> Order:
         styles.check_room(service, caller.account_id, settings["name"])
         recipe = Recipe(
             kind="style",
@@ -56,11 +55,9 @@ async def learn(
             styles=[],
             uploads=[form.image] if isinstance(form.image, str) else [],
         )
-        order = make_order(recipe, [read_source(service, caller, form.image, "image")])
-        job = submit(service, caller, order, site, form.webhook, idempotency_key or None)
-        return view_job(service, start(service, job, order, here=False), site)
+        return make_order(recipe, [read_source(service, caller, form.image, "image")])
 
-    view: JobView = await (request.app.state.paying if caller.account_id else request.app.state.painting).run(accept)
+    view = view_job(service, await place_order(request, caller, site, form, idempotency_key, read), site)
     response.headers["Location"] = view.urls.get
     return view
 

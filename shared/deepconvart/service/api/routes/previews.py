@@ -1,4 +1,4 @@
-"""/previews: no key, no database, nothing stored."""
+"""/previews: nothing is stored, and only a key makes them ask the database."""
 
 from base64 import b64encode
 

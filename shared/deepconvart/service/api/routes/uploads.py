@@ -10,7 +10,7 @@ from starlette.datastructures import UploadFile
 
 from deepconvart.images.decode import MAX_BYTES
 from deepconvart.service import uploads
-from deepconvart.service.api.callers import Anyone, Site, TheService
+from deepconvart.service.api.callers import Anyone, Owner, Site, TheService
 from deepconvart.service.api.strict import Body
 from deepconvart.service.context import Service
 from deepconvart.service.problems import Problem
@@ -39,13 +39,14 @@ def create(service: TheService, caller: Anyone, site: Site, wanted: UploadReques
 
 
 @router.delete("/uploads/{upload_id}", status_code=204)
-def delete(service: TheService, caller: Anyone, upload_id: Annotated[str, Path(pattern=id_pattern("upl"))]) -> None:
+def delete(service: TheService, caller: Owner, upload_id: Annotated[str, Path(pattern=id_pattern("upl"))]) -> None:
     uploads.delete(service, caller.account_id, upload_id)
 
 
 @router.post("/files", status_code=204, include_in_schema=False)
 async def receive_file(request: Request, service: TheService, signature: str) -> None:
-    key, size = _folder_store(service).verify("upload", signature)
+    store = _folder_store(service)
+    key, size = store.verify("upload", signature)
     request.state.body_limit = size + FORM_OVERHEAD
     async with request.form(max_files=1, max_fields=20) as form:
         file = form.get("file")
@@ -53,7 +54,12 @@ async def receive_file(request: Request, service: TheService, signature: str) ->
             raise Problem("invalid_request", "Send the upload as the file field 'file'.")
         if (file.size or 0) > size:
             raise Problem("too_large", f"This upload was opened for {size} bytes.")
-        await request.app.state.copying.run(lambda: service.files.put(key, file.file.read()))
+
+        def keep() -> None:
+            store.check_open(key)
+            store.put(key, file.file.read())
+
+        await request.app.state.copying.run(keep)
 
 
 @router.get("/files/{name}", include_in_schema=False)

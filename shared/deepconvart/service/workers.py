@@ -22,11 +22,12 @@ Tasks = dict[str, Callable[[Service, str], None]]
 
 TASKS: Tasks = {
     "paint": run_job,
+    "paint_next": lambda service, _: run_job(service),
     "check": check_job,
     "sync_post": sync_post,
     "discard": lambda service, folder: service.files.delete(folder),
 }
-CHORES: Tasks = TASKS | {"paint": give_up}  # a paint message reaches the chores only as a dead letter
+CHORES: Tasks = TASKS | {"paint": give_up, "paint_next": give_up}  # these reach the chores only as dead letters
 POLL_SECONDS = 0.1
 CHORE_THREADS = 3  # a slow webhook must not hold up the checks
 

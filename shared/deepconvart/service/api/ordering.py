@@ -41,7 +41,7 @@ async def place_order(
         return start(service, job, order, here(order))
 
     turns = request.app.state.paying if caller.account_id else request.app.state.painting
-    return await turns.run(accept)
+    return await turns.run(accept, caller.identity)
 
 
 def _digest(request: Request, form: Form) -> str:

@@ -1,7 +1,9 @@
 """Taking turns at the processor, so that overload means a prompt 503, not a slow pile of half-done work."""
 
 from collections.abc import Callable
+from contextlib import AsyncExitStack
 from typing import TypeVar
+from weakref import WeakValueDictionary
 
 import anyio
 
@@ -13,15 +15,20 @@ T = TypeVar("T")
 class Turns:
     def __init__(self, at_once: int, patience_seconds: float) -> None:
         self._slots, self._patience = anyio.Semaphore(at_once), patience_seconds
+        self._at_once = at_once
+        self._own_slots: WeakValueDictionary[str, anyio.Semaphore] = WeakValueDictionary()
 
-    async def run(self, work: Callable[[], T]) -> T:
-        """Run `work` in a thread when its turn comes. Waiting takes no thread."""
-        try:
-            with anyio.fail_after(self._patience):
-                await self._slots.acquire()
-        except TimeoutError:
-            raise Problem("busy", "The painter is busy. Try again in a moment.", retry_after=2) from None
-        try:
+    async def run(self, work: Callable[[], T], caller: str | None = None) -> T:
+        """Run `work` in a thread when its turn comes. Waiting takes no thread.
+
+        A caller's further requests wait apart, so that they do not all come before another caller's first.
+        """
+        own = [self._own_slots.setdefault(caller, anyio.Semaphore(self._at_once))] if caller else []
+        async with AsyncExitStack() as held:
+            try:
+                with anyio.fail_after(self._patience):
+                    for slots in (*own, self._slots):
+                        await held.enter_async_context(slots)
+            except TimeoutError:
+                raise Problem("busy", "The painter is busy. Try again in a moment.", retry_after=2) from None
             return await anyio.to_thread.run_sync(work)
-        finally:
-            self._slots.release()

@@ -10,6 +10,7 @@ from sqlalchemy import update
 from deepconvart.service import webhooks
 from deepconvart.service.context import Service
 from deepconvart.service.jobs import lifecycle
+from deepconvart.service.jobs.queueing import enqueue
 from deepconvart.service.jobs.view import view_job
 from deepconvart.service.seams.queues import LONGEST_DELAY, Message
 from deepconvart.service.signing import age_of
@@ -36,7 +37,7 @@ def check_job(service: Service, job_id: str) -> None:
         due = job.webhook_due and _notify(service, job_id)
     else:
         if _needs_cpu(job):
-            service.jobs.send(Message(task="paint", id=job_id))
+            enqueue(service, job_id)
         due = time.time() + max(service.config.lease_seconds, _age(job) / 2)
         due = min(due, job.gpu_until) if job.gpu_until > time.time() else due
     if due:

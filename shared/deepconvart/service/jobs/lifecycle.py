@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session
 from deepconvart.service import rations
 from deepconvart.service.billing import ledger
 from deepconvart.service.context import Service
+from deepconvart.service.jobs.queueing import next_job
 from deepconvart.service.logs import log
 from deepconvart.service.problems import Problem
 from deepconvart.service.seams.queues import Message
@@ -37,9 +38,10 @@ def is_waiting(job: Job) -> bool:
     return not job.finished and job.leased_until < time.time()
 
 
-def claim(service: Service, job_id: str) -> Job | None:
+def claim(service: Service, job_id: str | None) -> Job | None:
+    """Without an id, the job whose turn it is."""
     with service.database.transaction() as session:
-        job = locked(session, job_id)
+        job = locked(session, job_id) if job_id else next_job(session)
         if job is None or not is_waiting(job):
             return None
         if job.attempt >= MAX_ATTEMPTS:
@@ -62,7 +64,7 @@ def finish(service: Service, session: Session, job: Job, status: Status, error: 
             ledger.post(session, job.account_id, job.cost, "refund", job.id)
         rations.give_back(service, job.ration or {})
         job.cost = 0
-    job.ration = None
+    job.ration = job.turn = None
     job.status, job.error, job.finished_at = status, error, time.time()
     job.webhook_due = job.finished_at if job.webhook else None
     log.info("job finished", job_id=job.id, status=status, attempt=job.attempt)

@@ -30,11 +30,12 @@ class Interrupted(Exception):
     """The job is no longer this worker's, or has run out of time."""
 
 
-def run_job(service: Service, job_id: str) -> None:
-    """Does nothing if the job is finished or another worker has it."""
+def run_job(service: Service, job_id: str | None = None) -> None:
+    """By default, the job whose turn it is. Does nothing if the job is finished or another worker has it."""
     claimed = lifecycle.claim(service, job_id)
     if claimed is None:
         return
+    job_id = claimed.id
     result = error = None
     try:
         with _holding(service, claimed) as report:
@@ -63,7 +64,7 @@ def run_job(service: Service, job_id: str) -> None:
         elif job and (error or job.attempt >= lifecycle.MAX_ATTEMPTS):
             lifecycle.finish(service, session, job, "failed", error or lifecycle.GAVE_UP)
         elif job:
-            job.status, job.leased_until, job.gpu_until = "starting", 0, 0
+            job.status, job.leased_until, job.gpu_until, job.turn = "starting", 0, 0, None
 
     if job is None:
         service.files.delete(outputs.attempt_folder(claimed))

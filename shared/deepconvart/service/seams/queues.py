@@ -14,7 +14,7 @@ LONGEST_DELAY = 900  # SQS's limit
 
 
 class Message(BaseModel):
-    task: Literal["paint", "check", "sync_post", "discard"]
+    task: Literal["paint", "paint_next", "check", "sync_post", "discard"]
     id: str
 
 

@@ -67,6 +67,7 @@ class Customer:
 class Laptop(Deployment):
     def __init__(self):
         self.service = local_service(ServiceConfig.read(public=True))
+        self.service.moderate = lambda jpeg: None  # as on AWS, so that posts need no approval
         self.services = [self.service]
         self.app = create_local_app(self.service)
 

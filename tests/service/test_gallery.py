@@ -5,12 +5,15 @@ import numpy as np
 import pytest
 from PIL import Image
 from skimage import data
+from sqlalchemy import func, select
 
 from deepconvart.images import Picture, Size
-from deepconvart.service.gallery import feedback, publishing
+from deepconvart.service.gallery import feedback, publishing, removal
 from deepconvart.service.jobs import lifecycle
 from deepconvart.service.likeness import is_nearly
 from deepconvart.service.problems import Problem
+from deepconvart.service.signing import Signer
+from deepconvart.service.tables import Post, Rating, Report
 from tests.pictures import difference, half_mask, saved
 from tests.service.deployments import PHOTO, refusal
 
@@ -93,7 +96,7 @@ def test_a_withdrawal_that_is_cut_short_is_finished_by_its_chore(site, monkeypat
     job, _ = publish(owner)
     site.deliver()
     with monkeypatch.context() as patch:
-        patch.setattr(publishing, "sync_post", lambda *_: None)
+        patch.setattr(removal, "sync_post", lambda *_: None)
         owner.delete(job["urls"]["publication"])
     site.deliver()
     assert (shown(site), public_files(site)) == ([], [])
@@ -129,9 +132,79 @@ def test_a_reported_picture_can_be_taken_down_for_good(site):
     job, post = publish(owner)
     site.visitor("192.0.2.2").post(f"/v1/gallery/{post['id']}/report", json={"reason": "That is me"})
     assert [report.reason for report in feedback.open_reports(site.service)] == ["That is me"]
-    publishing.take_down(site.service, post["id"])
+    removal.take_down(site.service, post["id"])
     assert refusal(owner.put(job["urls"]["publication"])) == (422, "not_publishable")
     assert (shown(site), public_files(site), feedback.open_reports(site.service)) == ([], [], [])
+
+
+def test_without_a_moderator_a_post_waits_for_the_operator(laptop, run, clock):
+    laptop.service.moderate, owner = None, laptop.visitor()
+    (job, post), (_, spam), (changed, first) = (publish(owner, title) for title in ("Cup", "Buy pills", "Nice"))
+    assert owner.get(job["urls"]["publication"]).json()["post"]["state"] == post["state"] == "pending"
+    assert (shown(laptop), public_files(laptop), owner.get(f"/v1/gallery/{post['id']}").status_code) == ([], [], 404)
+    listed = [line.split("  ") for line in run("gallery", "pending").out]
+    assert [title for _, _, title in listed] == ["Cup", "Buy pills", "Nice"]
+    assert owner.get(listed[0][1]).headers["content-type"] == "image/jpeg"
+
+    owner.delete(changed["urls"]["publication"])
+    owner.put(changed["urls"]["publication"], json={"title": "Not nice"})
+    run("gallery", "takedown", spam["id"])
+    assert [run("gallery", "approve", each["id"]).status for each in (post, spam, first)] == [0, 1, 1]
+    assert (shown(laptop), owner.get(post["image"]).status_code) == ([post["id"]], 200)
+    clock.shift(8 * 86400)
+    assert run("gallery", "pending").out == []
+
+
+def test_publishing_again_keeps_the_ratings_and_reports_and_escapes_no_takedown(site):
+    owner = site.customer()
+    job, post = publish(owner)
+    rating = f"/v1/gallery/{post['id']}/rating"
+    owner.post(rating, json={"stars": 5})
+    site.visitor().post(f"/v1/gallery/{post['id']}/report", json={"reason": "Spam"})
+    owner.delete(job["urls"]["publication"])
+    again = owner.put(job["urls"]["publication"], json={"title": "Again"}).json()
+    site.deliver()
+    assert (again["id"], again["title"], again["ratings"], len(public_files(site))) == (post["id"], "Again", 1, 2)
+    assert refusal(owner.post(rating, json={"stars": 5})) == (409, "conflict")
+
+    owner.delete(job["urls"]["publication"])
+    assert [report.reason for report in feedback.open_reports(site.service)] == ["Spam"]
+    removal.take_down(site.service, post["id"])
+    assert refusal(owner.put(job["urls"]["publication"])) == (422, "not_publishable")
+
+
+def test_a_new_secret_gives_no_second_vote(laptop):
+    laptop.service.signer = Signer("old")
+    voters, post = (laptop.customer(), laptop.visitor()), publish(laptop.visitor())[1]
+    for secrets, status in (("old", 200), ("new,old", 409)):
+        laptop.service.signer = Signer(secrets)
+        for voter in voters:
+            assert voter.post(f"/v1/gallery/{post['id']}/rating", json={"stars": 5}).status_code == status
+            voter.post(f"/v1/gallery/{post['id']}/report", json={})
+    assert len(feedback.open_reports(laptop.service)) == 2
+
+
+def test_posts_ratings_and_reports_are_bounded_and_go_with_their_result(laptop, monkeypatch, clock):
+    def rows():
+        with laptop.service.database.transaction() as session:
+            return [session.scalar(select(func.count()).select_from(table)) for table in (Post, Rating, Report)]
+
+    for module, name in ((publishing, "ACCOUNT_POSTS"), (feedback, "MOST_RATINGS"), (feedback, "MOST_REPORTS")):
+        monkeypatch.setattr(module, name, 1)
+    laptop.configure(gallery_posts=2)
+    customer, visitor = laptop.customer(), laptop.visitor()
+    job, post = publish(customer)
+    assert "at most 1 posts" in publish(customer)[1]["detail"]
+    other, _ = publish(visitor)
+    assert publish(visitor)[1]["detail"] == "The gallery is full."
+    for caller in (customer, visitor):
+        caller.post(f"/v1/gallery/{post['id']}/rating", json={"stars": 3})
+        caller.post(f"/v1/gallery/{post['id']}/report", json={})
+    customer.delete(job["urls"]["publication"])
+    assert rows() == [2, 1, 1]
+    clock.shift(8 * 86400)
+    visitor.delete(other["urls"]["get"])
+    assert rows() == [0, 0, 0]
 
 
 @pytest.mark.parametrize(

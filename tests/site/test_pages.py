@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from deepconvart.service.config import ServiceConfig
+from deepconvart.service.context import local_service
+from deepconvart.service.gallery import publishing
 from deepconvart.site_files import FOLDER
 from tests.servers import deepconvart, stand_in
 from tests.service.deployments import PHOTO, Customer
@@ -11,6 +14,14 @@ from tests.site.steps import HTML, await_studio, enter_studio, paint, press
 from tests.stripe_stand_in import SECRET, Stripe
 
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
+
+
+def approve(owner):
+    expect(owner.locator("#published")).to_contain_text("operator has approved it")
+    service = local_service(ServiceConfig.read())
+    ((post, _),) = publishing.pending(service)
+    publishing.approve(service, post.id)
+    owner.reload()
 
 
 def test_a_painting_is_published_rated_reported_borrowed_and_withdrawn(server, visit):
@@ -24,6 +35,7 @@ def test_a_painting_is_published_rated_reported_borrowed_and_withdrawn(server, v
     press(owner, "Show in the gallery…")
     owner.get_by_label("Title").fill(HTML)
     press(owner, "Publish")
+    approve(owner)
     expect(owner.get_by_role("link", name="on show")).to_be_visible()
 
     guest = visit(server)
@@ -119,6 +131,7 @@ def test_every_screen_fits_and_axe_finds_nothing_serious(server, visit, width, s
     press(page, "Show in the gallery…")
     check("#publishing")
     press(page, "Publish")
+    approve(page)
     page.get_by_role("link", name="on show").click()
     check("#detail")
     for path, ready in (("gallery", "#posts li"), ("developers", "#prices tr"), ("privacy", "footer")):

@@ -94,7 +94,7 @@ async function present(job, signal) {
     else await stage.show(stage.painting, picture, signal);
     offerDownloads(job, picture);
   }
-  /** @param {Post | null} post */
+  /** @param {Post & {state?: string} | null} post */
   function describe(post) {
     const parts = ["afterwards", "delete", ...(picture ? ["finished"] : [])];
     if (job.kind === "picture") parts.push(post ? "published" : "publish");
@@ -102,7 +102,11 @@ async function present(job, signal) {
     if (picture)
       say("Your painting", `It is kept until ${until}. Anyone with this page’s link can open or delete it.`, parts);
     else say("This painting has expired", `It was deleted on ${until}. Paint the photo again to get it back.`, parts);
-    find("#published a", HTMLAnchorElement).href = `/gallery.html#${post?.id}`;
+    const place =
+      post?.state === "pending"
+        ? ["It will be in the gallery once the site’s operator has approved it."]
+        : ["It is ", make("a", { href: `/gallery.html#${post?.id}` }, "on show in the gallery"), "."];
+    find("#published p").replaceChildren(...place);
   }
   onClick("#publish", async () => describe(await publish(job)));
   onClick("#withdraw", async () => {

@@ -9,8 +9,27 @@ app = typer.Typer(no_args_is_help=True, help="Look after the public gallery.")
 
 
 @app.command()
+def pending(data_dir: DataDir = None, stack: Stack = None) -> None:
+    """List the posts that wait for approval, each with a link to its picture, and its title."""
+    from deepconvart.service.gallery import publishing
+
+    for post, link in publishing.pending(open_service(data_dir, stack)):
+        typer.echo(plain(f"{post.id}  {link}  {post.shown['title']}"))
+
+
+@app.command()
+def approve(posts: list[str], data_dir: DataDir = None, stack: Stack = None) -> None:
+    """Make pending posts public."""
+    from deepconvart.service.gallery import publishing
+
+    service = open_service(data_dir, stack)
+    for post in posts:
+        typer.echo(plain(f"Approved {post}  {publishing.approve(service, post).title}"))
+
+
+@app.command()
 def reports(data_dir: DataDir = None, stack: Stack = None) -> None:
-    """List visitors' reports of pictures that are still public."""
+    """List visitors' reports of pictures that have not been taken down."""
     from deepconvart.service.gallery import feedback, pages
 
     for report in feedback.open_reports(open_service(data_dir, stack)):
@@ -19,10 +38,10 @@ def reports(data_dir: DataDir = None, stack: Stack = None) -> None:
 
 @app.command()
 def takedown(post: str, data_dir: DataDir = None, stack: Stack = None) -> None:
-    """Remove a picture for good."""
-    from deepconvart.service.gallery import publishing
+    """Remove a picture for good, or refuse a pending one."""
+    from deepconvart.service.gallery import removal
 
-    publishing.take_down(open_service(data_dir, stack), post)
+    removal.take_down(open_service(data_dir, stack), post)
     typer.echo(f"Took down {post}")
 
 

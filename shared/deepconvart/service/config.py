@@ -54,6 +54,7 @@ class ServiceConfig(Config):
     lease_seconds: PositiveInt = _setting(20, "How long a silent worker keeps a job.")
     job_seconds: PositiveInt = _setting(840, "How long one attempt at a job may run.")
     learning_steps: PositiveInt = _setting(LEARNING.steps, "How long a job that learns a style practises.")
+    gallery_posts: NonNegativeInt = _setting(10_000, "The most posts on show, and the most that wait for approval.")
 
     gpu_hours_a_day: NonNegativeInt = _setting(2, "With the GPU stack: in how many hours of a day it is given jobs.")
     gpu_wait_seconds: PositiveInt = _setting(240, "With the GPU stack: how long a job waits for it.")

@@ -31,7 +31,7 @@ class Service:
     chores: Queue
     counters: Counters
     gpu: Queue | None = None
-    moderate: Callable[[bytes], None] = lambda jpeg: None  # raises a Problem unless the picture may be public
+    moderate: Callable[[bytes], None] | None = None  # raises a Problem unless the picture may be public
     evict: Callable[[str], None] = lambda path: None  # from the edge's cache
 
 

@@ -11,7 +11,7 @@ from aws_lambda_powertools.utilities.data_classes.sqs_event import SQSRecord
 
 from deepconvart.service.config import DAY, days_kept
 from deepconvart.service.context import Service
-from deepconvart.service.gallery.publishing import sync_post
+from deepconvart.service.gallery.removal import sync_post
 from deepconvart.service.jobs.check import check_job, give_up
 from deepconvart.service.jobs.run import run_job
 from deepconvart.service.logs import log

@@ -4,13 +4,14 @@ from pydantic import BaseModel
 from sqlalchemy import func, select
 
 from deepconvart.service.context import Service
-from deepconvart.service.gallery.pages import PostView, view_post
-from deepconvart.service.gallery.publishing import sync_post
+from deepconvart.service.gallery.pages import PostView, public_post, view_post
+from deepconvart.service.gallery.removal import sync_post
 from deepconvart.service.logs import log
 from deepconvart.service.problems import Problem
 from deepconvart.service.rations import Caller
-from deepconvart.service.seams.database import lock
 from deepconvart.service.tables import Post, Rating, Report
+
+MOST_RATINGS, MOST_REPORTS = 1000, 100  # of one post
 
 
 class MethodRating(BaseModel):
@@ -20,33 +21,50 @@ class MethodRating(BaseModel):
 
 
 def rate(service: Service, caller: Caller, post_id: str, stars: int) -> PostView:
-    voter = service.signer.sign(post_id, caller.identity)  # differs by post, so that no one's tastes can be listed
+    voters = _pseudonyms(service, caller, post_id)
     with service.database.transaction() as session:
-        lock(session, post_id)
-        view_post(session, post_id)
-        if session.get(Rating, (post_id, voter)):
+        post = public_post(session, post_id)
+        given = {each.voter: each.stars for each in session.scalars(select(Rating).filter_by(post_id=post_id))}
+        if given.keys() & voters:
             raise Problem("conflict", "You have rated this picture already.")
-        session.add(Rating(post_id=post_id, voter=voter, stars=stars))
-        view = view_post(session, post_id)
+        if len(given) >= MOST_RATINGS:
+            raise Problem("conflict", "This picture has all the ratings that it can take.")
+        session.add(Rating(post_id=post_id, voter=voters[0], stars=stars))
+        post.stars, post.ratings = sum(given.values()) + stars, len(given) + 1
     sync_post(service, post_id)
-    return view
+    return view_post(post)
 
 
 def report(service: Service, caller: Caller, post_id: str, reason: str) -> None:
+    """A second report replaces the first. Beyond the most, the operator has been told enough."""
+    names = _pseudonyms(service, caller, post_id)
     with service.database.transaction() as session:
-        lock(session, post_id)
-        view_post(session, post_id)
-        session.merge(Report(post_id=post_id, reporter=service.signer.sign(post_id, caller.identity), reason=reason))
+        public_post(session, post_id)
+        reporters = set(session.scalars(select(Report.reporter).filter_by(post_id=post_id)))
+        earlier = next((name for name in names if name in reporters), None)
+        if earlier or len(reporters) < MOST_REPORTS:
+            session.merge(Report(post_id=post_id, reporter=earlier or names[0], reason=reason))
     log.warning("post reported", post_id=post_id)
 
 
 def open_reports(service: Service) -> list[Report]:
+    """Those of a withdrawn post too, since its owner may publish it again."""
+    query = select(Report).join(Post).where(Post.state != "taken_down").order_by(Report.created_at)
     with service.database.transaction() as session:
-        return list(session.scalars(select(Report).join(Post).filter_by(state="public").order_by(Report.created_at)))
+        return list(session.scalars(query))
 
 
 def ratings_by_method(service: Service) -> list[MethodRating]:
-    query = select(Post.method, func.avg(Rating.stars), func.count()).join(Rating).where(Post.state != "taken_down")
+    """Of the posts on show."""
+    query = select(Post.method, func.sum(Post.stars), func.sum(Post.ratings)).where(
+        Post.state == "public", Post.ratings > 0
+    )
     with service.database.transaction() as session:
         rows = session.execute(query.group_by(Post.method).order_by(Post.method))
-        return [MethodRating(method=method, rating=rating, ratings=count) for method, rating, count in rows]
+        return [MethodRating(method=method, rating=stars / count, ratings=count) for method, stars, count in rows]
+
+
+def _pseudonyms(service: Service, caller: Caller, post_id: str) -> list[str]:
+    """They differ by post, so that the table does not list anyone's tastes. The first is the one to store."""
+    lasting = bool(caller.account_id)
+    return [name for identity in caller.identities for name in service.signer.signatures(post_id, identity, lasting)]

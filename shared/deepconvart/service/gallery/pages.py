@@ -1,15 +1,15 @@
 """Reading the gallery. Its first page is also kept as a file, so that a visit does not wake the database."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
 from deepconvart.service.context import Service
 from deepconvart.service.problems import Problem
-from deepconvart.service.tables import Post, Rating
+from deepconvart.service.tables import Post
 
 PAGE = 24
 FIRST_PAGE = "gallery.json"
@@ -36,7 +36,8 @@ class Shown(BaseModel):
 
 class PostView(Shown):
     id: str
-    image: str = Field(description="A path on this site.")
+    state: Literal["public", "pending"] = Field(default="public", description="A pending post waits for the operator.")
+    image: str = Field(description="A path on this site, which has the picture once the post is public.")
     thumbnail: str
     rating: float | None
     ratings: int
@@ -59,25 +60,24 @@ def read_page(service: Service, cursor: str | None) -> Page:
 
 
 def query_page(session: Session, *conditions: ColumnElement[bool]) -> Page:
-    stars, count = (
-        select(total).where(Rating.post_id == Post.id).scalar_subquery()
-        for total in (func.avg(Rating.stars), func.count())
-    )
-    query = select(Post, stars, count).where(Post.state == "public", *conditions).order_by(Post.id.desc())
-    views = [
-        PostView.model_validate(
-            {"id": post.id, "created_at": post.created_at, "rating": rating, "ratings": ratings, **post.shown}
-            | {kind: f"/media/{post_folder(post.id)}/{kind}.jpg" for kind in ("image", "thumbnail")}
-        )
-        for post, rating, ratings in session.execute(query.limit(PAGE + 1))
-    ]
+    query = select(Post).where(Post.state == "public", *conditions).order_by(Post.id.desc())
+    views = list(map(view_post, session.scalars(query.limit(PAGE + 1))))
     return Page(items=views[:PAGE], next=views[PAGE - 1].id if len(views) > PAGE else None)
 
 
-def view_post(session: Session, post_id: str) -> PostView:
-    for view in query_page(session, Post.id == post_id).items:
-        return view
-    raise Problem("not_found", "This picture is not in the gallery.")
+def public_post(session: Session, post_id: str) -> Post:
+    """Locked."""
+    post = session.get(Post, post_id, with_for_update=True)
+    if post is None or post.state != "public":
+        raise Problem("not_found", "This picture is not in the gallery.")
+    return post
+
+
+def view_post(post: Post) -> PostView:
+    columns = {name: getattr(post, name) for name in ("id", "state", "created_at", "ratings")}
+    paths = {kind: f"/media/{post_folder(post.id)}/{kind}.jpg" for kind in ("image", "thumbnail")}
+    rating = post.stars / post.ratings if post.ratings else None
+    return PostView.model_validate(post.shown | columns | paths | {"rating": rating})
 
 
 def post_folder(post_id: str) -> str:

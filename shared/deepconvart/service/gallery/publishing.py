@@ -1,16 +1,24 @@
-"""Publishing and removing. Each change sends its chore under the gallery's lock, so the chore runs after the commit."""
+"""Publishing. Each change sends its chore under the gallery's lock, so the chore runs after the commit."""
 
-from sqlalchemy import ColumnElement, select
+import time
+from urllib.parse import urljoin
+
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from deepconvart.images.encode import JPEG, encode
 from deepconvart.images.resize import shrink
 from deepconvart.methods import METHODS
 from deepconvart.methods.retouch import FADE
+from deepconvart.service import rations
 from deepconvart.service.context import Service
-from deepconvart.service.gallery.pages import FIRST_PAGE, Credit, PostView, Shown, post_folder, query_page, view_post
+from deepconvart.service.gallery.pages import Credit, PostView, Shown, post_folder, view_post
+from deepconvart.service.gallery.removal import forget_lapsed, sync_post
 from deepconvart.service.jobs import lifecycle, outputs
+from deepconvart.service.jobs.view import LINK_SECONDS
+from deepconvart.service.logs import log
 from deepconvart.service.problems import Problem
+from deepconvart.service.rations import Caller
 from deepconvart.service.recipes import Ingredient, Recipe
 from deepconvart.service.seams.database import lock
 from deepconvart.service.seams.queues import Message
@@ -19,6 +27,7 @@ from deepconvart.service.tables import Job, Post
 from deepconvart.styles.presets import presets
 
 IMAGE_SIDE, THUMBNAIL_SIDE = 1600, 480
+ACCOUNT_POSTS = 200
 IMAGE_FORMAT, THUMBNAIL_FORMAT = JPEG._replace(options={"quality": 88}), JPEG._replace(options={"quality": 72})
 
 
@@ -40,67 +49,102 @@ def draft(job: Job, title: str = "") -> Shown:
     return Shown(title=title, width=width, height=height, method=recipe.method, settings=settings, styles=styles)
 
 
-def published(session: Session, job_id: str) -> PostView | None:
-    if session.scalar(select(Post.id).filter_by(job_id=job_id, state="taken_down")):
-        raise Problem("not_publishable", "The site's operator removed this picture from the gallery.")
-    return next(iter(query_page(session, Post.job_id == job_id).items), None)
+def published(session: Session, job: Job) -> PostView | None:
+    post = _post_of(session, job.id)
+    live = post and (post.state == "public" or (post.state == "pending" and not outputs.is_expired(job)))
+    return view_post(post) if post and live else None
 
 
-def publish(service: Service, job: Job, title: str) -> PostView:
-    """Publishing again changes nothing."""
+def publish(service: Service, caller: Caller, job: Job, title: str) -> PostView:
+    """Publishing again changes nothing. A withdrawn post comes back with its id, ratings and reports."""
+    waits = service.config.public and service.moderate is None
     with service.database.transaction() as session:
-        if view := published(session, job.id):
+        if view := published(session, job):
             return view
-    post = Post(id=new_id("post"), job_id=job.id, method=job.recipe["method"], shown=draft(job, title).model_dump())
-    picture = shrink(outputs.original(service, job), IMAGE_SIDE)
-    image = encode(picture.to_image(), IMAGE_FORMAT)
-    thumbnail = encode(shrink(picture, THUMBNAIL_SIDE).to_image(), THUMBNAIL_FORMAT)
-    service.moderate(image)
+        _check_room(service, session, job, waits)
+    shown = draft(job, title).model_dump()
+    rations.take_publication(service, caller)
+    pictures = None if waits else _pictures(service, job)
+    if pictures and service.moderate:
+        service.moderate(pictures["image"])
 
     with service.database.transaction() as session:
         lock(session, "gallery")
         lifecycle.existing(lifecycle.locked(session, job.id))
-        if view := published(session, job.id):
+        if view := published(session, job):
             return view
-        service.chores.send(Message(task="sync_post", id=post.id))
-        service.media.put(f"{post_folder(post.id)}/image.jpg", image)
-        service.media.put(f"{post_folder(post.id)}/thumbnail.jpg", thumbnail)
+        forget_lapsed(session)
+        post = _post_of(session, job.id) or Post(id=new_id("post"), job_id=job.id, method=job.recipe["method"])
+        post.state, post.shown = "pending", shown
         session.add(post)
-        view = view_post(session, post.id)
-    sync_post(service, post.id)
-    return view
+        if pictures:
+            _show(service, post, pictures)
+    if pictures:
+        sync_post(service, post.id)
+    else:
+        log.warning("post waiting", post_id=post.id)
+    return view_post(post)
 
 
-def withdraw(service: Service, job_id: str) -> None:
-    _remove(service, Post.job_id == job_id, "withdrawn")
+def pending(service: Service) -> list[tuple[Post, str]]:
+    """Oldest first, each with a link to its picture."""
+    query = select(Post, Job).join(Job, Job.id == Post.job_id).where(Post.state == "pending").order_by(Post.id)
+    with service.database.transaction() as session:
+        found = [(post, job, outputs.default_key(job)) for post, job in session.execute(query)]
+    return [(post, urljoin(job.site, service.files.download_url(key, LINK_SECONDS))) for post, job, key in found if key]
 
 
-def take_down(service: Service, post_id: str) -> None:
-    if not _remove(service, Post.id == post_id, "taken_down"):
-        raise Problem("not_found", f"{post_id} is not in the gallery.")
-
-
-def sync_post(service: Service, post_id: str) -> None:
-    """Make the public files agree with the database."""
+def approve(service: Service, post_id: str) -> PostView:
+    """Until now the post had no public file."""
+    with service.database.transaction() as session:
+        job_id = _pending_post(session, post_id).job_id
+    pictures = _pictures(service, lifecycle.load(service, job_id))
     with service.database.transaction() as session:
         lock(session, "gallery")
-        service.media.put(FIRST_PAGE, query_page(session).model_dump_json().encode())
-        public = session.scalar(select(Post.id).filter_by(id=post_id, state="public"))
-    if not public:
-        service.media.delete(post_folder(post_id))
-        service.evict(f"/media/{post_folder(post_id)}/*")
+        _show(service, post := _pending_post(session, post_id), pictures)
+    sync_post(service, post_id)
+    return view_post(post)
 
 
-def _remove(service: Service, which: ColumnElement[bool], state: str) -> bool:
-    with service.database.transaction() as session:
-        lock(session, "gallery")
-        post = session.scalar(select(Post).where(which, Post.state == "public"))
-        if post is None:
-            return False
-        post.state, post.shown = state, {}
-        service.chores.send(Message(task="sync_post", id=post.id))
-    sync_post(service, post.id)
-    return True
+def _post_of(session: Session, job_id: str) -> Post | None:
+    """The latest. The first release made a new one each time that a job was published."""
+    posts = session.scalars(select(Post).filter_by(job_id=job_id).order_by(Post.id)).all()
+    if any(post.state == "taken_down" for post in posts):
+        raise Problem("not_publishable", "The site's operator removed this picture from the gallery.")
+    return posts[-1] if posts else None
+
+
+def _pending_post(session: Session, post_id: str) -> Post:
+    post = session.get(Post, post_id)
+    if post is None or post.state != "pending":
+        raise Problem("not_found", f"{post_id} is not waiting for approval.")
+    return post
+
+
+def _check_room(service: Service, session: Session, job: Job, waits: bool) -> None:
+    posts = select(func.count()).select_from(Post)
+    with_job = posts.join(Job, Job.id == Post.job_id)
+    counts = [posts.where(Post.state == "public")]
+    counts += [with_job.where(Post.state == "pending", Job.expires_at > time.time())] if waits else []
+    if any(session.execute(count).scalar_one() >= service.config.gallery_posts for count in counts):
+        log.warning("the gallery is full")
+        raise Problem("conflict", "The gallery is full.")
+    own = with_job.where(Job.account_id == job.account_id, Post.state.in_(["public", "pending"]))
+    if job.account_id and session.execute(own).scalar_one() >= ACCOUNT_POSTS:
+        raise Problem("conflict", f"An account has at most {ACCOUNT_POSTS} posts: withdraw one first.")
+
+
+def _pictures(service: Service, job: Job) -> dict[str, bytes]:
+    picture = shrink(outputs.original(service, job), IMAGE_SIDE)
+    thumbnail = encode(shrink(picture, THUMBNAIL_SIDE).to_image(), THUMBNAIL_FORMAT)
+    return {"image": encode(picture.to_image(), IMAGE_FORMAT), "thumbnail": thumbnail}
+
+
+def _show(service: Service, post: Post, pictures: dict[str, bytes]) -> None:
+    service.chores.send(Message(task="sync_post", id=post.id))
+    for name, jpeg in pictures.items():
+        service.media.put(f"{post_folder(post.id)}/{name}.jpg", jpeg)
+    post.state = "public"
 
 
 def _credit(style: Ingredient) -> Credit:

@@ -2,7 +2,7 @@
 
 from deepconvart.service import uploads
 from deepconvart.service.context import Service
-from deepconvart.service.gallery.publishing import withdraw
+from deepconvart.service.gallery.removal import withdraw
 from deepconvart.service.jobs import lifecycle
 
 

@@ -5,10 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Query, Request
 from pydantic import AfterValidator, BaseModel, Field
 
-from deepconvart.service import rations
 from deepconvart.service.api.callers import Anyone, Identified, OwnJob, TheService
 from deepconvart.service.api.strict import Body
-from deepconvart.service.gallery import feedback, pages, publishing
+from deepconvart.service.gallery import feedback, pages, publishing, removal
 from deepconvart.service.gallery.pages import Page, PostView, Shown
 from deepconvart.service.signing import id_pattern
 
@@ -20,7 +19,7 @@ OneLine = AfterValidator(lambda text: " ".join("".join(c if c >= " " and c != "\
 
 class Publication(BaseModel):
     draft: Shown | None = Field(description="What publishing would show, beside the result at this width and height.")
-    post: PostView | None = Field(description="What is public now.")
+    post: PostView | None = Field(description="What is public now, or waits for approval.")
 
 
 class Caption(Body):
@@ -38,7 +37,7 @@ class Complaint(Body):
 @router.get("/jobs/{job_id}/publication")
 def publication(service: TheService, job: OwnJob) -> Publication:
     with service.database.transaction() as session:
-        post = publishing.published(session, job.id)
+        post = publishing.published(session, job)
     return Publication(draft=None if post else publishing.draft(job), post=post)
 
 
@@ -46,18 +45,17 @@ def publication(service: TheService, job: OwnJob) -> Publication:
 async def publish(
     request: Request, service: TheService, caller: Identified, job: OwnJob, caption: Caption | None = None
 ) -> PostView:
-    """Show a copy of the result, with its title, styles and settings, to everyone. The photo stays private."""
+    """Show a copy of the result, with its title, styles and settings, to everyone. The photo stays private.
 
-    def work() -> PostView:
-        rations.take_publication(service, caller)
-        return publishing.publish(service, job, caption.title if caption else "")
-
-    return await request.app.state.copying.run(work)
+    If the post's `state` is `pending`, it is shown once the site's operator has approved it.
+    """
+    title = caption.title if caption else ""
+    return await request.app.state.copying.run(lambda: publishing.publish(service, caller, job, title))
 
 
 @router.delete("/jobs/{job_id}/publication", status_code=204)
 def withdraw(service: TheService, job: OwnJob) -> None:
-    publishing.withdraw(service, job.id)
+    removal.withdraw(service, job.id)
 
 
 @router.get("/gallery")
@@ -77,7 +75,7 @@ def ratings(service: TheService, _: Anyone) -> list[feedback.MethodRating]:
 @router.get("/gallery/{post_id}")
 def post(service: TheService, _: Anyone, post_id: PostId) -> PostView:
     with service.database.transaction() as session:
-        return pages.view_post(session, post_id)
+        return pages.view_post(pages.public_post(session, post_id))
 
 
 @router.post("/gallery/{post_id}/rating")

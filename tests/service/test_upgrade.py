@@ -1,0 +1,71 @@
+"""A database and files from the first release open whole."""
+
+import time
+
+from alembic import command, config
+from sqlalchemy import MetaData
+
+from deepconvart.service.billing.accounts import _digest
+from deepconvart.service.gallery import feedback
+from deepconvart.service.seams.database import Database
+from deepconvart.service.seams.queues import Message
+from deepconvart.service.signing import new_id
+from tests.pictures import photo, saved
+from tests.service.deployments import PHOTO, Laptop, refusal
+
+SETTINGS = {"style_weight": 1.0, "preserve_color": False, "output_size": None, "seed": 0, "size": 256, "stroke": 1.0}
+STYLES = [{"name": "udnie", "weight": 1.0}]
+RECIPE = {"kind": "picture", "method": "deepconvart2", "settings": SETTINGS, "styles": STYLES, "uploads": []}
+SHOWN = {"title": "Old", "width": 600, "height": 400, "method": "deepconvart2", "settings": SETTINGS, "styles": STYLES}
+
+
+def migrate_to_first(database):
+    alembic = config.Config()
+    alembic.set_main_option("script_location", "deepconvart.service:migrations")
+    with database.engine.begin() as alembic.attributes["connection"]:
+        command.upgrade(alembic, "0001")
+
+
+def test_the_first_releases_rows_and_results_are_all_there(either_database, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(Database, "migrate", migrate_to_first)
+        old = Laptop().service
+    (tables := MetaData()).reflect(old.database.engine)
+    done, waiting, withdrawn, post = map(new_id, ("job", "job", "post", "post"))
+    key, now = f"dca_0_{old.signer.sign('key', '0')}", time.time()
+    job = {"account_id": "acct", "fingerprint": "", "recipe": RECIPE, "cost": 1, "seconds": 1, "site": ""}
+    job |= dict.fromkeys(("gpu_until", "progress", "attempt", "leased_until", "webhook_tries"), 0)
+    result = {"result": {"width": 600, "height": 400, "format": "jpg"}, "finished_at": now, "expires_at": now + 9999}
+    with old.database.engine.begin() as connection:
+        for name, row in (
+            ("accounts", {"id": "acct", "name": "", "credits": 8, "webhook_secret": ""}),
+            ("keys", {"id": "key", "account_id": "acct", "digest": _digest(key), "hint": ""}),
+            ("ledger", {"account_id": "acct", "credits": 8, "kind": "grant", "reference": ""}),
+            ("jobs", job | result | {"id": done, "status": "succeeded", "attempt": 2}),
+            ("jobs", job | {"id": waiting, "status": "starting"}),
+            ("posts", {"id": withdrawn, "job_id": done, "method": "deepconvart2", "state": "withdrawn", "shown": {}}),
+            ("posts", {"id": post, "job_id": done, "method": "deepconvart2", "state": "public", "shown": SHOWN}),
+            ("ratings", {"post_id": post, "voter": old.signer.sign(post, "acct"), "stars": 5}),
+            ("ratings", {"post_id": post, "voter": "another", "stars": 2}),
+            ("reports", {"post_id": post, "reporter": "another", "reason": "Dull"}),
+        ):
+            table = tables.tables[name]
+            connection.execute(table.insert().values(row | ({"created_at": now} if "created_at" in table.c else {})))
+    old.files.put(f"results/{done}/2/painting.jpg", PHOTO)
+    old.files.put(f"results/{done}/2/painting.png", saved(photo(), "PNG"))
+    old.files.put(f"inputs/{waiting}/0", PHOTO)
+    old.jobs.send(Message(task="paint", id=waiting))
+
+    laptop = Laptop()
+    laptop.service.moderate, customer = None, laptop.visitor()
+    customer.headers["authorization"] = f"Bearer {key}"
+    laptop.deliver()
+    assert [each["status"] for each in customer.get("/v1/jobs").json()["items"]] == ["succeeded"] * 2
+    assert (customer.credits, customer.get(f"/v1/jobs/{done}/output").content) == (8, PHOTO)
+    assert customer.get(f"/v1/jobs/{done}/output?size=99").status_code == 200
+    shown = customer.get(f"/v1/gallery/{post}").json()
+    assert (shown["state"], shown["title"], shown["rating"], shown["ratings"]) == ("public", "Old", 3.5, 2)
+    assert customer.put(f"/v1/jobs/{done}/publication").json() == shown
+    assert customer.get("/v1/gallery/ratings").json() == [{"method": "deepconvart2", "rating": 3.5, "ratings": 2}]
+    assert refusal(customer.post(f"/v1/gallery/{post}/rating", json={"stars": 1})) == (409, "conflict")
+    assert [report.reason for report in feedback.open_reports(laptop.service)] == ["Dull"]

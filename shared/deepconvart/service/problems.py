@@ -19,6 +19,7 @@ STATUSES = {
     "not_found": 404,
     "upload_not_found": 404,
     "method_not_allowed": 405,
+    "request_timeout": 408,
     "idempotency_conflict": 409,
     "no_output": 409,
     "conflict": 409,

@@ -1,8 +1,10 @@
 """Whatever fails, a job ends in one result or one refund."""
 
+import socket
 import time
 
 import pytest
+from sqlalchemy import event, exc
 
 from deepconvart.service.jobs import lifecycle, outputs
 from deepconvart.service.jobs.run import run_job
@@ -161,3 +163,13 @@ def test_a_sleeping_database_gives_503_and_costs_no_allowance(site):
     assert (*refusal(reply), reply.headers["retry-after"]) == (503, "database_waking", "10")
     site.service.database.engine = awake
     assert visitor.paint()["status"] == "succeeded"
+
+
+def test_the_wait_for_the_database_is_shared_among_its_addresses(monkeypatch):
+    loopback = socket.getaddrinfo("127.0.0.1", port := free_port(), type=socket.SOCK_STREAM)
+    monkeypatch.setattr(socket, "getaddrinfo", lambda *_, **__: loopback * 3)
+    engine, waits = postgres_engine(f"postgresql://nobody@localhost:{port}/none", wait_seconds=20), []
+    event.listen(engine, "do_connect", lambda *given: waits.append(given[-1]["connect_timeout"]))
+    with pytest.raises(exc.OperationalError):
+        engine.connect()
+    assert waits == [6]

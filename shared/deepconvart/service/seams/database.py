@@ -68,10 +68,19 @@ def sqlite_engine(path: Path) -> Engine:
 def postgres_engine(url: str, wait_seconds: int = 20, pool_size: int = 5) -> Engine:
     if not url.startswith(("postgres://", "postgresql://", "postgresql+")):
         raise SettingError("DEEPCONVART_DATABASE_URL must look like postgresql://user:password@host/database")
-    return create_engine(
+    engine = create_engine(
         make_url(url).set(drivername="postgresql+psycopg"),
-        connect_args={"connect_timeout": wait_seconds},
         pool_size=pool_size,
         pool_pre_ping=True,
         hide_parameters=True,
     )
+
+    @event.listens_for(engine, "do_connect")
+    def share_the_wait(_dialect: object, _record: object, _arguments: object, options: dict[str, Any]) -> None:
+        from psycopg.conninfo import conninfo_attempts
+
+        # psycopg waits this long for each of the host's addresses, and for no less than 2 s.
+        addresses = conninfo_attempts({name: options[name] for name in ("host", "hostaddr", "port") if name in options})
+        options["connect_timeout"] = max(2, wait_seconds // len(addresses))
+
+    return engine

@@ -1,6 +1,8 @@
 from dataclasses import replace
 from io import BytesIO
+from unittest.mock import Mock
 
+import boto3
 import numpy as np
 import pytest
 from PIL import Image
@@ -12,6 +14,7 @@ from deepconvart.service.gallery import feedback, publishing, removal
 from deepconvart.service.jobs import lifecycle
 from deepconvart.service.likeness import is_nearly
 from deepconvart.service.problems import Problem
+from deepconvart.service.seams import aws
 from deepconvart.service.signing import Signer
 from deepconvart.service.tables import Post, Rating, Report
 from tests.pictures import difference, half_mask, saved
@@ -214,3 +217,14 @@ def test_on_aws_nothing_is_public_unless_moderation_passes_it(on_aws, labels, co
     on_aws.labels = labels
     assert publish(on_aws.visitor())[1].get("code") == code
     assert bool(shown(on_aws)) == bool(public_files(on_aws)) == (code is None)
+
+
+def test_rekognition_gets_a_picture_that_it_takes_and_is_not_asked_where_it_is_missing(monkeypatch):
+    monkeypatch.setattr(aws, "client", client := Mock())
+    detect = client.return_value.detect_moderation_labels
+    detect.return_value = {"ModerationLabels": []}
+    aws.moderate(saved(Image.new("RGB", (600, 40)), "JPEG"))
+    assert Image.open(BytesIO(detect.call_args.kwargs["Image"]["Bytes"])).size == (600, 80)
+    for region, expected in {"us-east-1": True, "eu-north-1": False}.items():
+        monkeypatch.setattr(boto3, "DEFAULT_SESSION", boto3.Session(region_name=region))
+        assert aws.has_moderation() is expected

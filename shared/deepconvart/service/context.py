@@ -81,7 +81,7 @@ def aws_service() -> Service:
         jobs=aws.SqsQueue(config.jobs_queue),
         chores=aws.SqsQueue(config.chores_queue),
         counters=aws.DynamoCounters(config.counters_table),
-        moderate=aws.moderate,
+        moderate=aws.moderate if aws.has_moderation() else None,
         gpu=aws.FunctionQueue(config.gpu_function) if config.gpu_function else None,
     )
     if config.distribution_id:

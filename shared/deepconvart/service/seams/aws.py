@@ -3,6 +3,7 @@
 import json
 import mimetypes
 from functools import cache
+from io import BytesIO
 from math import ceil
 from threading import Lock
 from typing import Any
@@ -12,9 +13,11 @@ import boto3
 import certifi
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
+from PIL import Image
 from sqlalchemy import Engine, event
 
 from deepconvart.errors import UnavailableError
+from deepconvart.images.encode import JPEG, encode
 from deepconvart.service.logs import log
 from deepconvart.service.problems import Problem
 from deepconvart.service.seams.queues import LONGEST_DELAY, Message
@@ -22,6 +25,7 @@ from deepconvart.service.seams.stores import UPLOAD_SECONDS, UploadForm
 
 # Of Rekognition's top-level labels, those that do not keep a picture out of the gallery.
 TOLERATED_LABELS = {"Alcohol", "Gambling", "Swimwear or Underwear"}
+MODERATED_SIDE = 80  # the least that Rekognition takes
 
 _creating = Lock()
 
@@ -119,7 +123,16 @@ class DynamoCounters:
         return True
 
 
+def has_moderation() -> bool:
+    """Rekognition is missing from about half of the regions. There, posts wait for the operator."""
+    session = boto3._get_default_session()  # whose list of endpoints is loaded already
+    region = session.region_name
+    return region in session.get_available_regions("rekognition", session.get_partition_for_region(region))
+
+
 def moderate(jpeg: bytes) -> None:
+    if min((image := Image.open(BytesIO(jpeg))).size) < MODERATED_SIDE:
+        jpeg = encode(image.resize([max(side, MODERATED_SIDE) for side in image.size]), JPEG)
     try:
         reply = client("rekognition").detect_moderation_labels(Image={"Bytes": jpeg}, MinConfidence=60)
     except (BotoCoreError, ClientError) as error:

@@ -4,7 +4,7 @@ import json
 import os
 import secrets
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from deepconvart.files import write_atomically
 from deepconvart.service.config import AwsConfig, AwsDatabaseConfig, ServiceConfig
 from deepconvart.service.seams.counters import Counters, MemoryCounters
 from deepconvart.service.seams.database import Database, postgres_engine, sqlite_engine
+from deepconvart.service.seams.disk import Disk
 from deepconvart.service.seams.queues import FolderQueue, Queue
 from deepconvart.service.seams.stores import FolderStore, Store
 from deepconvart.service.signing import Signer
@@ -30,6 +31,7 @@ class Service:
     jobs: Queue
     chores: Queue
     counters: Counters
+    disk: Disk = field(default_factory=Disk)
     gpu: Queue | None = None
     moderate: Callable[[bytes], None] | None = None  # raises a Problem unless the picture may be public
     evict: Callable[[str], None] = lambda path: None  # from the edge's cache
@@ -43,15 +45,17 @@ def local_service(config: ServiceConfig) -> Service:
     url = config.database_url
     database = Database(postgres_engine(url.get_secret_value()) if url else sqlite_engine(folder / "database.sqlite"))
     database.migrate()
+    (disk := Disk(folder)).keep_reserve()
     return Service(
         config,
         signer,
         database,
-        files=FolderStore(folder / "files", signer),
+        files=FolderStore(folder / "files", signer, disk),
         media=FolderStore(folder / "media", signer),
         jobs=FolderQueue(folder / "queues/jobs"),
         chores=FolderQueue(folder / "queues/chores"),
         counters=MemoryCounters(),
+        disk=disk,
     )
 
 

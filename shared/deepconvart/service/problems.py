@@ -37,6 +37,7 @@ STATUSES = {
     "internal_error": 500,
     "busy": 503,
     "database_waking": 503,
+    "disk_full": 503,
     "dependency_failed": 503,
 }
 

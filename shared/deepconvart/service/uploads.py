@@ -24,6 +24,7 @@ def is_upload_id(text: str) -> bool:
 def begin(service: Service, caller: Caller, size: int) -> tuple[str, UploadForm]:
     if size > MAX_BYTES:
         raise Problem("too_large", f"A file may have at most {MAX_BYTES // 10**6} MB.")
+    service.disk.check()
     if caller.account_id:
         with service.database.transaction() as session:
             balance = session.get_one(Account, caller.account_id).credits
@@ -51,7 +52,8 @@ def delete(service: Service, account_id: str | None, upload_id: str) -> None:
     """S3 cannot revoke a form, so whatever is posted to it afterwards is deleted when it has expired."""
     service.files.delete(folder := _folder(account_id, upload_id))
     if 0 <= age_of(upload_id) < UPLOAD_SECONDS:
-        service.chores.send(Message(task="discard", id=folder), delay=UPLOAD_SECONDS)
+        with service.disk.using_reserve():
+            service.chores.send(Message(task="discard", id=folder), delay=UPLOAD_SECONDS)
 
 
 def _key(caller: Caller, upload_id: str) -> str:

@@ -61,6 +61,7 @@ def work_once(service: Service, queue: FolderQueue) -> bool:
 def expire_files(service: Service, files: FolderStore) -> None:
     for folder, days in days_kept(service.config.upload_days, service.config.result_days).items():
         files.expire(folder, days * DAY)
+    service.disk.keep_reserve()
 
 
 @contextmanager

@@ -44,6 +44,8 @@ def _as_problem(error: BaseException) -> Problem:
             return Problem("invalid_request", "; ".join(dict.fromkeys(map(_in_words, error.errors()))))
         case HTTPException(__cause__=Problem() as cause):  # FastAPI wraps what is raised while it reads a body
             return cause
+        case HTTPException(__cause__=OSError() as cause):
+            return _as_problem(cause)
         case HTTPException():
             code = {404: "not_found", 405: "method_not_allowed"}.get(error.status_code, "invalid_request")
             return Problem(code, error.detail)

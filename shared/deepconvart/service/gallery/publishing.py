@@ -141,6 +141,7 @@ def _pictures(service: Service, job: Job) -> dict[str, bytes]:
 
 
 def _show(service: Service, post: Post, pictures: dict[str, bytes]) -> None:
+    service.disk.check()
     service.chores.send(Message(task="sync_post", id=post.id))
     for name, jpeg in pictures.items():
         service.media.put(f"{post_folder(post.id)}/{name}.jpg", jpeg)

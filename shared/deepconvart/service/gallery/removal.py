@@ -16,7 +16,8 @@ LAPSED_AT_ONCE = 500
 
 
 def withdraw(service: Service, job_id: str) -> None:
-    _remove(service, job_id, "withdrawn")
+    with service.disk.using_reserve():
+        _remove(service, job_id, "withdrawn")
 
 
 def take_down(service: Service, post_id: str) -> None:
@@ -25,7 +26,8 @@ def take_down(service: Service, post_id: str) -> None:
         post = session.get(Post, post_id)
     if post is None:
         raise Problem("not_found", f"{post_id} is not in the gallery.")
-    _remove(service, post.job_id, "taken_down")
+    with service.disk.using_reserve():
+        _remove(service, post.job_id, "taken_down")
 
 
 def sync_post(service: Service, post_id: str) -> None:

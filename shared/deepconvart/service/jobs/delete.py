@@ -13,7 +13,7 @@ def delete_job(service: Service, job_id: str) -> None:
     for upload_id in job.recipe["uploads"]:
         uploads.delete(service, job.account_id, upload_id)
     service.files.delete(lifecycle.inputs_folder(job_id))
-    with service.database.transaction() as session:
+    with service.disk.using_reserve(), service.database.transaction() as session:
         if row := lifecycle.locked(session, job_id):
             service.files.delete(lifecycle.results_folder(job_id))
             service.files.delete(lifecycle.copies_folder(job_id))

@@ -71,7 +71,7 @@ def finish(service: Service, session: Session, job: Job, status: Status, error: 
 
 
 def cancel(service: Service, job_id: str) -> Job:
-    with service.database.transaction() as session:
+    with service.disk.using_reserve(), service.database.transaction() as session:
         job = existing(locked(session, job_id))
         if not job.finished:
             finish(service, session, job, "canceled")

@@ -6,6 +6,8 @@ from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from threading import Event, Thread
 
+from sqlalchemy.exc import OperationalError
+
 from deepconvart.images import Pixels
 from deepconvart.methods.base import Report
 from deepconvart.service import styles
@@ -105,7 +107,10 @@ def _holding(service: Service, claimed: Job) -> Iterator[Report]:
 
     def beat() -> None:
         while not stopped.wait(HEARTBEAT_SECONDS):
-            with suppress(Problem), service.database.transaction() as session:  # a lease outlasts a short outage
+            with (
+                suppress(Problem, OperationalError),
+                service.database.transaction() as session,
+            ):  # a lease outlasts a short outage
                 job = lifecycle.still_held(session, claimed)
                 if job and time.monotonic() < deadline:
                     job.progress, job.leased_until = progress, time.time() + service.config.lease_seconds

@@ -1,5 +1,6 @@
 """SQLite or PostgreSQL, with the same guarantees from both."""
 
+import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, func,
 from sqlalchemy.orm import Session
 
 from deepconvart.errors import SettingError, UnavailableError
+from deepconvart.service.faults import explain
 from deepconvart.service.logs import log
 from deepconvart.service.problems import Problem
 
@@ -25,6 +27,10 @@ class Database:
             with Session(self.engine, expire_on_commit=False) as session, session.begin():
                 yield session
         except (exc.OperationalError, exc.TimeoutError) as error:
+            if problem := explain(error):
+                raise problem from error
+            if getattr(error.__cause__, "sqlite_errorcode", sqlite3.SQLITE_BUSY) != sqlite3.SQLITE_BUSY:
+                raise  # a file is never asleep
             log.warning("database unreachable", cause=str(error).splitlines()[0])
             raise Problem(
                 "database_waking", "The database is asleep or away. Try again shortly.", retry_after=10

@@ -11,6 +11,7 @@ from itsdangerous import BadData
 
 from deepconvart.files import write_atomically
 from deepconvart.service.problems import Problem
+from deepconvart.service.seams.disk import Disk
 from deepconvart.service.signing import Signer
 
 UPLOAD_SECONDS = 900
@@ -46,10 +47,12 @@ class Store(Protocol):
 class FolderStore:
     """Its signed links lead to the app's /v1/files."""
 
-    def __init__(self, root: Path, signer: Signer) -> None:
-        self.root, self._signer = root, signer
+    def __init__(self, root: Path, signer: Signer, disk: Disk | None = None) -> None:
+        """With a `disk`, it takes no files when that is nearly full."""
+        self.root, self._signer, self._disk = root, signer, disk or Disk()
 
     def put(self, key: str, data: bytes) -> None:
+        self._disk.check()
         write_atomically(self.root / key, data)
 
     def get(self, key: str) -> bytes:

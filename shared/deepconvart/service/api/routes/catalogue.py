@@ -76,7 +76,9 @@ class Catalogue(BaseModel):
 
 
 @router.get("/health")
-async def health() -> dict[str, str]:
+async def health(service: TheService) -> dict[str, str]:
+    """It never asks the database, which may be paused."""
+    service.disk.check()
     return {"status": "ok"}
 
 

@@ -107,6 +107,19 @@ def test_the_curl_line_is_copied_and_works(server, visit, tmp_path):
     assert (tmp_path / "out.jpg").read_bytes().startswith(b"\xff\xd8")
 
 
+def test_a_job_that_the_site_sends_again_has_the_same_idempotency_key(server, visit):
+    page, keys = visit(server, "/privacy.html"), []
+
+    def wake_late(route):
+        keys.append(route.request.headers.get("idempotency-key"))
+        route.fulfill(status=503 if len(keys) == 1 else 202, json={"code": "database_waking"})
+
+    page.route("**/v1/account/styles/*", wake_late)
+    page.evaluate("import('/js/api.js').then((api) => api.call('/v1/account/styles/a', {method: 'PUT', body: 'a'}))")
+    assert keys[0]
+    assert keys == [keys[0]] * 2
+
+
 def test_the_privacy_page_states_this_sites_periods(serve, visit):
     expect(visit(serve(result_days=3), "/privacy.html").get_by_role("main")).to_contain_text("deleted after 3 days")
 

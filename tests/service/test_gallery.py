@@ -17,6 +17,7 @@ from deepconvart.service.problems import Problem
 from deepconvart.service.seams import aws
 from deepconvart.service.signing import Signer
 from deepconvart.service.tables import Post, Rating, Report
+from deepconvart.styles.load import load_style
 from tests.pictures import difference, half_mask, saved
 from tests.service.deployments import PHOTO, refusal
 
@@ -67,8 +68,8 @@ def test_only_what_is_visible_is_compared_with_the_photo(photo):
     photo, half = (
         Picture(x, alpha, Size.of(pixels)) for x in (pixels, np.where(alpha[..., None], pixels, 255 - pixels))
     )
-    assert is_nearly(photo, half)
-    assert not is_nearly(photo, replace(half, alpha=None))
+    assert is_nearly(photo, half, load_style("udnie"))
+    assert not is_nearly(photo, replace(half, alpha=None), load_style("udnie"))
 
 
 def test_a_result_that_keeps_its_subject_as_the_photo_or_was_never_compared_is_private(laptop):

@@ -3,22 +3,23 @@
 import cv2
 import numpy as np
 
-from deepconvart.images import Picture, Pixels, Size
+from deepconvart.images import Picture, Pixels
 from deepconvart.images.resize import resize
+from deepconvart.styles.style import Painting, Style
 
 SIDE = 512
 DETAIL_BLUR, WINDOW = 2, 4  # in pixels at that side
 NOISE = 4  # a variance in 8-bit levels, below which detail is not seen
 
-# Paintings at full strength keep 0.2 to 0.7 of the detail. A photo that is its own style keeps about 0.85.
-MOST_KEPT, MOST_KEPT_IN_OWN_COLOURS = 0.8, 0.74
-OWN_COLOURS = 20  # the most that four fifths of the picture shift, in 8-bit levels
-LEAST_ADDED = 0.06  # a blurred photo keeps little detail, but gains no strokes either
+# Of the photo's detail. Paintings at full strength keep 0.2 to 0.7, and faint ones over 0.75.
+MOST_KEPT, MOST_KEPT_IN_OWN_COLOURS, MOST_KEPT_WITHOUT_STROKES = 0.8, 0.74, 0.6
+LEAST_ADDED = 0.06  # in doublings of the detail's energy; a blurred photo gains none
+OWN_COLOURS, SAME_PICTURE = 20, 8  # the most that four fifths of the picture shift, in 8-bit levels
 
 
-def is_nearly(photo: Picture, result: Picture) -> bool:
+def is_nearly(photo: Picture, result: Picture, style: Style) -> bool:
     """Colours alone decide nothing: a painting may keep them, in whole or in part."""
-    size = result.size.with_long_side(min(SIDE, max(result.size), max(Size.of(photo.pixels))))
+    size = result.size.with_long_side(min(SIDE, max(result.size)))
     before, after = (resize(each.pixels, size) for each in (photo, result))
     seen = np.ones(size[::-1], bool) if result.alpha is None else resize(result.alpha, size) > 0
     if not seen.any():
@@ -26,14 +27,24 @@ def is_nearly(photo: Picture, result: Picture) -> bool:
     old, new = _detail(before), _detail(after)
     old_energy, new_energy, shared = (_blur(x, WINDOW)[seen] for x in (old * old, new * new, old * new))
 
+    def shift(pixels: Pixels) -> float:
+        return float(
+            np.percentile(np.abs(_blur(before.astype(np.float32) - resize(pixels, size), WINDOW)).mean(2)[seen], 80)
+        )
+
     # SSIM's contrast and structure terms, weighted so that areas that are flat in both do not count.
     energy = old_energy + new_energy + 2 * NOISE
     kept = (2 * shared / energy).sum() / max((1 - 2 * NOISE / energy).sum(), 1e-6)
-    added = np.log2((new_energy + NOISE) / (old_energy + NOISE)).clip(0).mean()
-    shifts = np.abs(_blur(before.astype(np.float32) - after, WINDOW)).mean(2)[seen]
-    if np.percentile(shifts, 80) > OWN_COLOURS:
+    if shift(after) > OWN_COLOURS:
         return bool(kept > MOST_KEPT)
-    return bool(kept > MOST_KEPT_IN_OWN_COLOURS or added < LEAST_ADDED)
+    # The strokes of a photo that is its own style are more of the photo, however little of its detail stays in place.
+    if (
+        sum(share for part, share in style.parts() if isinstance(part, Painting) and shift(part.pixels) < SAME_PICTURE)
+        > 0.5
+    ):
+        return True
+    added = np.log2((new_energy + NOISE) / (old_energy + NOISE)).clip(0).mean()
+    return bool(kept > (MOST_KEPT_WITHOUT_STROKES if added < LEAST_ADDED else MOST_KEPT_IN_OWN_COLOURS))
 
 
 def _detail(pixels: Pixels) -> Pixels:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from deepconvart.images import Picture, Pixels, Size
 from deepconvart.images.decode import DECODING_SECONDS, read_size
 from deepconvart.images.encode import FORMATS, encode
-from deepconvart.methods.base import Effort, Report, Tier, unwatched
+from deepconvart.methods.base import Effort, Report, Tier
 from deepconvart.painting import output_size, paint_picture, read_photo
 from deepconvart.service.likeness import is_nearly
 from deepconvart.service.orders.base import ENCODING_SECONDS, PaintingOrder, Product
@@ -30,17 +30,15 @@ class PictureOrder(PaintingOrder):
         return Effort(times * megapixels, times * seconds + photo.area * DECODING_SECONDS + self.measure_styles())
 
     def paint(self) -> Picture:
-        return self._paint(unwatched, unwatched)[1]
+        style = self.style()
+        return paint_picture(read_photo(self.files[0], *self.configured), style, *self.configured)
 
     def fulfil(self, report: Report, show: Callable[[Pixels], None]) -> Product:
         """Other copies are made from the lossless one."""
-        photo, painting = self._paint(report, show)
-        like_photo = is_nearly(photo, painting)
+        style, photo = self.style(), read_photo(self.files[0], *self.configured)
+        painting = paint_picture(photo, style, *self.configured, report, show)
+        like_photo = is_nearly(photo, painting, style)
         del photo  # encoding needs its memory
         image, format = painting.to_image(), "jpg" if painting.alpha is None else "png"
         files = {each: encode(image, FORMATS[each]) for each in {"png", format}}
         return Product(painting.size, format, files, like_photo)
-
-    def _paint(self, report: Report, show: Callable[[Pixels], None]) -> tuple[Picture, Picture]:
-        style, photo = self.style(), read_photo(self.files[0], *self.configured)
-        return photo, paint_picture(photo, style, *self.configured, report, show)

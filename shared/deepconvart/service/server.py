@@ -13,9 +13,12 @@ from deepconvart import site_files
 from deepconvart.painting import paint
 from deepconvart.service import site
 from deepconvart.service.api.app import create_app
+from deepconvart.service.connections import BoundedConnection
 from deepconvart.service.context import Service
 from deepconvart.service.seams.stores import FolderStore
 from deepconvart.service.workers import local_workers
+
+SHUTDOWN_SECONDS = 10  # for requests under way; a job that is cut off runs again
 
 
 class SiteFiles(StaticFiles):
@@ -45,8 +48,20 @@ def _warm_up() -> None:
     paint(blank, "udnie", style_weight=0.5)
 
 
+def create_server(service: Service) -> uvicorn.Server:
+    config = uvicorn.Config(
+        create_local_app(service),
+        http=BoundedConnection,
+        ws="none",
+        timeout_graceful_shutdown=SHUTDOWN_SECONDS,
+        access_log=False,
+        log_level="warning",
+        server_header=False,
+    )
+    return uvicorn.Server(config)
+
+
 def serve(service: Service, listener: socket.socket) -> None:
     Thread(target=_warm_up).start()
-    config = uvicorn.Config(create_local_app(service), access_log=False, log_level="warning", server_header=False)
     with local_workers(service):
-        uvicorn.Server(config).run([listener])
+        create_server(service).run([listener])

@@ -1,5 +1,6 @@
-"""What every request passes through: who may call, how much they may send, and the log line."""
+"""What every request passes through: who may call, how much they may send and how slowly, and the log line."""
 
+import asyncio
 import time
 from urllib.parse import urlsplit
 from uuid import uuid4
@@ -16,29 +17,23 @@ from deepconvart.service.problems import Problem
 from deepconvart.service.signing import same
 
 SMALL_BODY = 1_000_000  # a route that takes files raises `request.state.body_limit`
+MOST_REQUESTS = 256
+STALL_SECONDS, SLOWEST_BYTES_A_SECOND = 20, 10_000
 LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "Referrer-Policy": "no-referrer"}
 
 
 class Gateway:
     def __init__(self, app: ASGIApp, config: ServiceConfig) -> None:
-        self.app, self.config = app, config
+        self.app, self.config, self._requests = app, config, 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
-        request, received, status = Request(scope), 0, None
+        request, status = Request(scope), None
         request.state.started, request.state.body_limit = time.monotonic(), SMALL_BODY
         request_id = getattr(scope.get("aws.context"), "aws_request_id", None) or str(uuid4())
         log.thread_safe_append_keys(request_id=request_id)
-
-        async def receive_within_limit() -> Message:
-            nonlocal received
-            _check_length(request, int(request.headers.get("content-length", 0)))
-            message = await receive()
-            received += len(message.get("body", b""))
-            _check_length(request, received)
-            return message
 
         async def send_with_headers(message: Message) -> None:
             nonlocal status
@@ -46,18 +41,29 @@ class Gateway:
                 status, headers = message["status"], MutableHeaders(scope=message)
                 for name, value in (HEADERS | {"X-Request-Id": request_id}).items():
                     headers.setdefault(name, value)
+                if status == 408:
+                    headers["Connection"] = "close"
             await send(message)
 
+        self._requests += 1
         try:
+            if self._requests > MOST_REQUESTS:
+                raise Problem("busy", "The server has too many requests. Try again in a moment.", retry_after=2)
             self._check_origin(request)
-            await self.app(scope, receive_within_limit, send_with_headers)
+            await self.app(scope, _Body(request, receive).receive, send_with_headers)
         except ClientDisconnect:
             pass
+        except asyncio.CancelledError:  # only a shutdown cancels a request, and this is its task's outermost step
+            if status is None:
+                stopping = Problem("busy", "The server is stopping. Try again shortly.", retry_after=10)
+                await problem_reply(request, stopping)(scope, receive, send_with_headers)
         except Exception as error:
             if not isinstance(error, Problem):
                 log.exception("request failed")
             if status is None:
                 await problem_reply(request, error)(scope, receive, send_with_headers)
+        finally:
+            self._requests -= 1
         milliseconds = round(1000 * (time.monotonic() - request.state.started))
         # The route's pattern, since a caller may put anything in the path.
         route = getattr(scope.get("route"), "path", None)
@@ -79,7 +85,30 @@ class Gateway:
                 )
 
 
-def _check_length(request: Request, length: int) -> None:
-    if length > request.state.body_limit:
-        megabytes = request.state.body_limit / 1e6
-        raise Problem("request_too_large", f"This request may have {megabytes:g} MB. Send large files by /v1/uploads.")
+class _Body:
+    """A request's body, held to a length and a pace. Waiting uses up its time, and bytes earn that back."""
+
+    def __init__(self, request: Request, receive: Receive) -> None:
+        self._request, self._receive = request, receive
+        self._length, self._seconds, self._whole = 0, float(STALL_SECONDS), False
+
+    async def receive(self) -> Message:
+        if self._whole:  # what is awaited now is a disconnection
+            return await self._receive()
+        self._check_length(int(self._request.headers.get("content-length", 0)))
+        asked = time.monotonic()
+        try:
+            async with asyncio.timeout(self._seconds):
+                message = await self._receive()
+        except TimeoutError:
+            raise Problem("request_timeout", "The request's body stopped arriving, or came too slowly.") from None
+        length, self._whole = len(message.get("body", b"")), not message.get("more_body")
+        earned = length / SLOWEST_BYTES_A_SECOND - (time.monotonic() - asked)
+        self._length, self._seconds = self._length + length, min(STALL_SECONDS, self._seconds + earned)
+        self._check_length(self._length)
+        return message
+
+    def _check_length(self, length: int) -> None:
+        if length > (limit := self._request.state.body_limit):
+            advice = "Send large files by /v1/uploads."
+            raise Problem("request_too_large", f"This request may have {limit / 1e6:g} MB. {advice}")

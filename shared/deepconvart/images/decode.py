@@ -1,7 +1,7 @@
 """Reading pictures as phones, cameras and editors save them."""
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext, suppress
 from io import BytesIO
 from numbers import Real
 from os import PathLike
@@ -15,16 +15,17 @@ from deepconvart.images import Picture, Size
 from deepconvart.images.bands import to_arrays
 from deepconvart.images.decoders import MAX_PIXELS, decoding
 from deepconvart.images.turning import Turn
+from deepconvart.memory import LARGE, make_room
 
 ImageSource = str | PathLike[str] | bytes | Image.Image
 
 MAX_BYTES = 100_000_000
+MAX_COSTLY_PIXELS = 105_000_000  # which fit a function of 3 GB
 MAX_SIDE = 65_500  # JPEG's limit; a thinner, longer strip would be padded to many times its size
 DECODING_SECONDS = 0.04e-6  # a pixel, on two slow cores
 FORMATS = ("JPEG", "PNG", "HEIF", "WEBP", "AVIF", "TIFF", "GIF", "BMP")  # JPEG includes MPO
 STILL_BRANDS = {b"heic", b"heix", b"hevc", b"hevx", b"heim", b"heis", b"mif1", b"mif2", b"msf1", b"avif", b"avis"}
 HEAD_BYTES = 12
-LARGE = 25_000_000  # pixels: a picture with more is shrunk as it is read, and only one is read at a time
 
 _reading_large = Lock()
 
@@ -38,13 +39,16 @@ def read_picture(
     size, which saves time and memory. `role` names in errors a source that has no file name. With `deep`,
     16-bit grey stays as it is, in one channel.
     """
-    with naming_faults(source, role), _open(source) as image:
+    with ExitStack() as alone, naming_faults(source, role), _open(source) as image:
         stored = _check_size(image)
         wanted = needed(stored) if needed else stored
         if image is not source:
             image.draft(None, wanted)
-        with _reading_large if Size(*image.size).area > LARGE else nullcontext():
-            return _decode(image, stored, wanted, deep)
+        if (area := Size(*image.size).area) > LARGE:  # it is read alone, and shrunk as it is converted
+            alone.enter_context(_reading_large)
+            make_room(area)
+            alone.callback(make_room, area)  # once the image is closed
+        return _decode(image, stored, wanted, deep)
 
 
 def read_size(source: bytes, role: str = "photo") -> Size:
@@ -111,11 +115,22 @@ def _check_size(image: Image.Image) -> Size:
     size = Size(*image.size)
     if size.area > MAX_PIXELS:
         raise TooLargeError(f"is over the limit of {MAX_PIXELS // 10**6} megapixels")
+    if size.area > MAX_COSTLY_PIXELS and _is_costly(image):
+        limit = f"{MAX_COSTLY_PIXELS // 10**6} megapixels for its kind"
+        raise TooLargeError(f"is over the limit of {limit}: save it as a JPEG or PNG")
     if max(size) > MAX_SIDE:
         raise TooLargeError(f"is over the limit of {MAX_SIDE:,} pixels a side")
     if not size.area:
         raise ImageError("has no pixels")
     return size
+
+
+def _is_costly(image: Image.Image) -> bool:
+    """Whether its decoder takes 12 to 20 bytes a pixel, where others take 4 to 11."""
+    bits = getattr(image, "tag_v2", {}).get(ExifTags.Base.BitsPerSample) or [image.info.get("bit_depth", 8)]
+    channels = len(image.getbands())
+    rich = channels == 4 or (channels == 3 and bits[0] > 8)
+    return image.format in {"WEBP", "AVIF"} or (image.format in {"HEIF", "TIFF"} and rich)
 
 
 def _decode(image: Image.Image, stored: Size, wanted: Size, deep: bool) -> Picture:

@@ -12,6 +12,7 @@ from deepconvart.errors import OutputError, SettingError
 from deepconvart.files import replacing
 from deepconvart.images import Pixels, Size
 from deepconvart.images.movies import MAX_FRAME_PIXELS, Frame, Item
+from deepconvart.memory import make_room
 from deepconvart.methods import DEFAULT_METHOD, METHODS, configure
 from deepconvart.methods.base import Effort, Method, Report, Settings, unwatched
 from deepconvart.methods.canvas import CanvasSettings
@@ -60,6 +61,7 @@ def paint_clip(
     check_settings(method, settings)
     with open_clip(source) as clip, replacing(path) as file:
         size = frame_size(clip.size, settings)
+        make_room(max(size.area, clip.size.area))
         painter = FramePainter(style, method, settings, size)
         frame_bytes = 3 * (clip.size.area + max(size.area, settings.canvas_size(clip.size).area))
         queued = max(1, min(QUEUED, QUEUED_BYTES // frame_bytes))

@@ -1,10 +1,13 @@
 """The loss: Gram matrices like the paintings', and deep features like the photo's."""
 
+from itertools import pairwise
+from math import ceil
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn import functional as F
+from torch.utils.checkpoint import checkpoint
 
 from deepconvart.images import Pixels, Size
 from deepconvart.images.resize import resize
@@ -16,6 +19,8 @@ CONTENT_WEIGHT = 0.02
 ROUGHNESS_WEIGHT = 0.5
 OVERFLOW_WEIGHT = 100
 SMALLEST_SIDE = 32
+WHOLE_AREA, STRIP_AREA = 600_000, 420_000  # in float32, VGG's gradient takes over 2 KB a pixel
+STRIDE, MARGIN = 16, 32  # of VGG's deepest layer, and around a strip
 
 
 class Objective:
@@ -32,19 +37,42 @@ class Objective:
         """`paintings` have shares that sum to 1. Below a `weight` of 1, the photo's texture is blended in."""
         self.vgg, self.device = vgg, next(vgg.parameters()).device
         with torch.no_grad():
-            own, area = self.features(from_array(photo, self.device)), Size.of(photo).area * stroke**2
-            self.content, self.grams = own[CONTENT_LAYER].float(), [(1 - weight) * _gram(x) for x in own]
+            self.content, *own = self.measure(from_array(photo, self.device))
+            self.grams, area = [(1 - weight) * gram for gram in own], Size.of(photo).area * stroke**2
             for pixels, share in paintings:
-                features = self.features(from_array(_with_area(pixels, area), self.device))
-                self.grams = [gram + weight * share * _gram(x) for gram, x in zip(self.grams, features, strict=True)]
+                _, *grams = self.measure(from_array(_with_area(pixels, area), self.device))
+                self.grams = [total + weight * share * gram for total, gram in zip(self.grams, grams, strict=True)]
 
     def __call__(self, image: Tensor) -> Tensor:
-        features = self.features(image)
-        style = torch.stack([_relative(_gram(x), gram) for x, gram in zip(features, self.grams, strict=True)]).mean()
-        content = _relative(features[CONTENT_LAYER].float(), self.content)
+        features, *grams = self.measure(image)
+        style = torch.stack([_relative(*pair) for pair in zip(grams, self.grams, strict=True)]).mean()
+        content = _relative(features, self.content)
         roughness = image.diff(dim=2).square().mean() + image.diff(dim=3).square().mean()
         overflow = F.mse_loss(image, image.clamp(0, 1))
         return style + CONTENT_WEIGHT * content + ROUGHNESS_WEIGHT * roughness + OVERFLOW_WEIGHT * overflow
+
+    def measure(self, image: Tensor) -> list[Tensor]:
+        """The content layer's features, then each layer's Gram matrix. On a CPU, a large image is read in strips."""
+        if (area := image[0, 0].numel()) <= WHOLE_AREA or not image.is_cpu:
+            features = self.features(image)
+            return [features[CONTENT_LAYER].float(), *map(_gram, features)]
+        axis = 2 if image.shape[2] >= image.shape[3] else 3
+        length, count = image.shape[axis], ceil(area / STRIP_AREA)
+
+        def measure_strip(start: int, end: int) -> list[Tensor]:
+            first = max(0, start - MARGIN)
+            maps = self.features(image.narrow(axis, first, min(end + MARGIN, length) - first))
+            kept = [x.narrow(axis, (start - first) >> n, (end - start) >> n) for n, x in enumerate(maps)]
+            return [
+                kept[CONTENT_LAYER].float(),
+                *(_gram(x) * x.shape[axis] / (length >> n) for n, x in enumerate(kept)),
+            ]
+
+        # All but the last strip are read again for their gradient, so that one is in memory at a time.
+        *early, last = pairwise([*(length * n // count // STRIDE * STRIDE for n in range(count)), length])
+        strips = [*(checkpoint(measure_strip, *each, use_reentrant=False) for each in early), measure_strip(*last)]
+        contents, *grams = zip(*strips, strict=True)
+        return [torch.cat(contents, axis), *(torch.stack(each).sum(0) for each in grams)]
 
     def features(self, image: Tensor) -> list[Tensor]:
         with half_precision(self.device):

@@ -11,6 +11,7 @@ from torch.nn import functional as F
 
 from deepconvart.images import Pixels, Size
 from deepconvart.images.resize import resize
+from deepconvart.memory import make_room
 from deepconvart.methods.gatys.objective import SMALLEST_SIDE, Objective
 from deepconvart.networks.encoders import VggEncoder
 from deepconvart.networks.tensors import best_device, from_array, to_array
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from deepconvart.methods.gatys import GatysSettings
 
 SCALES = (0.5, 1)  # each of the size, and of the steps
-HISTORY = 20
+HISTORY, HISTORY_BYTES = 20, 400_000_000  # L-BFGS keeps two float32 images for each step that it remembers
 
 
 def optimise(
@@ -28,13 +29,15 @@ def optimise(
 ) -> Iterator[tuple[float, Pixels]]:
     """After each step, yields the share of the work that is done and the best picture so far."""
     vgg, size = _vgg(settings.backbone), Size.of(photo)
+    make_room()
     image, done = from_array(start, best_device()), 0.0
     work = sum(scale**2 * ceil(scale * settings.steps) for scale in SCALES)
     for scale in SCALES:
         stage = Size(*(max(side, SMALLEST_SIDE) for side in size.scaled(scale)))
         objective = Objective(vgg, resize(photo, stage), paintings, settings.stroke, settings.eased_weight)
         before, small = image, _resample(image, stage)
-        for best in descend(objective, small, ceil(scale * settings.steps)):
+        history = min(HISTORY, HISTORY_BYTES // (2 * small.nbytes))
+        for best in descend(objective, small, ceil(scale * settings.steps), history):
             image = before + _resample(best - small, size)  # which keeps the start's finer strokes
             done += scale**2 / work
             yield done, to_array(image)

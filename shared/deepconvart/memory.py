@@ -1,0 +1,20 @@
+"""Giving memory back to the system around the largest pictures. At other times it is kept, for speed."""
+
+import ctypes
+import sys
+from collections.abc import Callable
+
+LARGE = 25_000_000  # pixels
+
+releasers: list[Callable[[], None]] = []  # each frees buffers that its owner can make again
+
+
+def make_room(pixels: int | None = None) -> None:
+    """Before or after a step that takes much memory. One that gives its `pixels` does so only if they are many."""
+    if pixels is not None and pixels <= LARGE:
+        return
+    for release in releasers:
+        release()
+    # glibc keeps what is freed in blocks of under 32 MB, which is how Pillow holds a picture.
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

@@ -12,12 +12,14 @@ from deepconvart.training.plan import PLANS
 
 
 def train(
-    network: Literal["lite", "vgg", "stylebank", "ustyle"],
+    network: Literal["lite", "vgg", "stylebank", "subject", "ustyle"],
     photos: Annotated[Path, typer.Option(help="A folder of photos.")],
-    paintings: Annotated[
-        Path, typer.Option(help="A folder of paintings. For stylebank each gets a bank; for ustyle, underwater photos.")
-    ],
     output: Annotated[Path, typer.Option("--output", "-o", help="The run's folder. Repeat the command to resume.")],
+    paintings: Annotated[
+        Path | None,
+        typer.Option(help="A folder of paintings. For stylebank each gets a bank; for ustyle, underwater photos."),
+    ] = None,
+    masks: Annotated[Path | None, typer.Option(help="For subject: a folder of the photos' masks.")] = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Start from nothing, not from the current weights.")] = False,
     depth: Annotated[Literal[16, 19], typer.Option(help="Of VGG, for vgg.")] = 16,
     steps: Annotated[int | None, typer.Option(min=1, help="These four default to the network's recipe.")] = None,
@@ -35,9 +37,15 @@ def train(
         raise SettingError(f"crop={plan.crop} is not a multiple of 32")
     if depth != 16 and network != "vgg":
         raise SettingError(f"{network} has no setting 'depth'")
+    folders = {"paintings": paintings, "masks": masks}
+    needed, other = ("masks", "paintings") if network == "subject" else ("paintings", "masks")
+    if folders[other]:
+        raise SettingError(f"{network} has no setting '{other}'")
+    if not (material := folders[needed]):
+        raise SettingError(f"Training {network} needs --{needed}")
     from deepconvart.training import train as training
 
     with progress_bar("Training", 1) as report:
-        path = training.train(network, photos, paintings, output.expanduser(), plan, depth, fresh, save_every, report)
+        path = training.train(network, photos, material, output.expanduser(), plan, depth, fresh, save_every, report)
     if path:
         typer.echo(typer.format_filename(path))

@@ -28,6 +28,7 @@ class Lesson(nn.Module, ABC):
 
     network: nn.Module
     draw: Draw  # it may be sent to other processes, so it must not hold the lesson
+    pretrained: str | None = None  # how the names begin of the parameters that are only fine-tuned
 
     @abstractmethod
     def examples(self, batch: Tensors) -> list[Tensor]:
@@ -38,7 +39,7 @@ class Trainer:
     def __init__(self, lesson: Lesson, plan: Plan) -> None:
         self.device, self.plan, self.step = best_device(), plan, 0
         self.lesson = lesson.to(self.device).train()
-        self.optimiser = Optimiser(lesson)
+        self.optimiser = Optimiser(lesson, lesson.pretrained)
 
     def steps(self) -> Iterator[dict[str, float]]:
         """Takes the remaining steps, and yields the losses of each."""

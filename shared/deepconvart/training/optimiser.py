@@ -7,12 +7,13 @@ from torch import Tensor, nn
 
 HIDDEN = re.compile(r"(stages|context|narrowings|entry|safin)(?!.*\.(scale|shift)\.)")
 NARROWEST = 32
-MUON_RATE = 7  # against AdamW's
+RATES = {"adam": 1, "muon": 7, "pretrained": 0.1}  # against the plan's
 LARGEST_GRADIENT = 2
 
 
 class Optimiser:
-    def __init__(self, module: nn.Module) -> None:
+    def __init__(self, module: nn.Module, pretrained: str | None = None) -> None:
+        """Parameters whose names begin with `pretrained` learn more slowly."""
         self.parameters = {name: each for name, each in module.named_parameters() if each.requires_grad}
         # Muon takes matrices only, so it is given flat views of the kernels.
         self.matrices = {
@@ -20,8 +21,11 @@ class Optimiser:
             for name, each in self.parameters.items()
             if each.ndim > 1 and min(each.shape[:2]) >= NARROWEST and HIDDEN.search(name)
         }
-        others = [each for name, each in self.parameters.items() if name not in self.matrices]
+        tuned = {name: each for name, each in self.parameters.items() if pretrained and name.startswith(pretrained)}
+        others = [each for name, each in self.parameters.items() if name not in self.matrices | tuned]
         self.optimisers: dict[str, torch.optim.Optimizer] = {"adam": torch.optim.AdamW(others, betas=(0.9, 0.99))}
+        if tuned:
+            self.optimisers["pretrained"] = torch.optim.AdamW(tuned.values(), betas=(0.9, 0.99))
         if self.matrices:
             self.optimisers["muon"] = torch.optim.Muon(self.matrices.values())
 
@@ -33,7 +37,7 @@ class Optimiser:
             gradient = self.parameters[name].grad
             matrix.grad = None if gradient is None else gradient.reshape_as(matrix)
         for name, optimiser in self.optimisers.items():
-            optimiser.param_groups[0]["lr"] = rate * MUON_RATE if name == "muon" else rate
+            optimiser.param_groups[0]["lr"] = rate * RATES[name]
             optimiser.step()
         for parameter in self.parameters.values():
             parameter.grad = None

@@ -21,6 +21,7 @@ PLANS = {
     "lite": Plan(steps=30_000, batch=24, crop=256, rate=1e-3),
     "vgg": Plan(steps=30_000, batch=24, crop=256, rate=1e-3),
     "stylebank": Plan(steps=8_000, batch=24, crop=256, rate=1e-3),
+    "subject": Plan(steps=10_000, batch=16, crop=256, rate=2.5e-3),
     "ustyle": Plan(steps=3_000, batch=8, crop=96, rate=1e-3),
 }
 LEARNING = Plan(steps=500, batch=2, crop=192, rate=4e-3)  # of one new bank

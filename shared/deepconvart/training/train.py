@@ -13,6 +13,7 @@ from deepconvart.images.folders import pictures_in
 from deepconvart.networks.deepconvart import DeepConvArt
 from deepconvart.networks.encoders import VggEncoder
 from deepconvart.networks.stylebank import StyleBank
+from deepconvart.networks.subject import SubjectNet
 from deepconvart.networks.ustyle import UStyle
 from deepconvart.runtime import weights
 from deepconvart.runtime.torch_engine import build, load_into
@@ -22,9 +23,11 @@ from deepconvart.styles.names import check_name
 from deepconvart.styles.style import Painting
 from deepconvart.training.calibrate import RangeWatcher, set_gains
 from deepconvart.training.crops import Sources, draw_crops
+from deepconvart.training.labelled import LabelledPhotos
 from deepconvart.training.learn import bank_arrays, start_from_closest
 from deepconvart.training.lessons.deepconvart import DeepConvArtLesson
 from deepconvart.training.lessons.stylebank import StyleBankLesson
+from deepconvart.training.lessons.subject import SubjectLesson, start_from_imagenet
 from deepconvart.training.lessons.ustyle import UStyleLesson
 from deepconvart.training.loop import Lesson, Trainer
 from deepconvart.training.plan import Plan
@@ -32,12 +35,13 @@ from deepconvart.training.run import processes, run
 
 MOST_BANKS = 200
 CALIBRATION_STEPS = 16
+FLOAT_ONLY = {"subject", "ustyle"}  # they get no int8 ranges
 
 
 def train(
     network: Trained,
     photos: Path,
-    paintings: Path,
+    material: Path,
     folder: Path,
     plan: Plan,
     depth: VggDepth,
@@ -45,18 +49,23 @@ def train(
     every: int,
     report: Callable[[float], None],
 ) -> Path | None:
-    """Returns the weights' file, in the process that writes it. Unless `fresh`, it goes on from the current weights."""
-    if network != "ustyle" and plan.batch % 2:
+    """Returns the weights' file, in the process that writes it. Unless `fresh`, it goes on from the current weights.
+
+    `material` is the folder of paintings, or for the subject network that of the photos' masks.
+    """
+    if network not in {"subject", "ustyle"} and plan.batch % 2:
         raise SettingError(f"batch={plan.batch}: each photo serves two results, so it must be even")
     check_writable(folder / weights.FILES[network])
     architecture = "vgg19" if (network, depth) == ("vgg", 19) else network
-    photo_files, painting_files = pictures_in(photos), pictures_in(paintings)
+    photo_files, painting_files = pictures_in(photos), [] if network == "subject" else pictures_in(material)
     styles = _bank_paintings(painting_files) if network == "stylebank" else {}
     with processes() as writes:
         module = _starting_network(network, architecture, fresh, plan, [*photo_files, *painting_files])
         lesson: Lesson
         if isinstance(module, DeepConvArt):
             lesson = DeepConvArtLesson(module, plan, photo_files, painting_files)
+        elif isinstance(module, SubjectNet):
+            lesson = SubjectLesson(module, plan, LabelledPhotos(photos, material))
         elif isinstance(module, UStyle):
             lesson = UStyleLesson(module, plan, photo_files, painting_files)
         else:
@@ -89,12 +98,14 @@ def _bank_paintings(files: list[Path]) -> dict[str, Painting]:
 
 def _starting_network(
     network: Trained, architecture: str, fresh: bool, plan: Plan, pictures: Sources
-) -> DeepConvArt | StyleBank | UStyle:
+) -> DeepConvArt | StyleBank | SubjectNet | UStyle:
     torch.manual_seed(plan.seed)
     module = build(architecture)
     if fresh:
         load_into(module, weights.backbone_of(architecture), whole=False)
-        if isinstance(module.encoder, VggEncoder):
+        if isinstance(module, SubjectNet):
+            start_from_imagenet(module)
+        elif isinstance(module.encoder, VggEncoder):
             random = np.random.default_rng(plan.seed)
             set_gains(module.encoder, (draw_crops(pictures, plan.batch, plan.crop, random) for _ in _few(plan)))
         return module
@@ -108,7 +119,7 @@ def _starting_network(
 def _finished_weights(trainer: Trainer, architecture: str) -> Weights:
     lesson, random = trainer.lesson.eval(), np.random.default_rng(trainer.plan.seed)
     with RangeWatcher(lesson.network) as watcher:
-        for _ in () if architecture == "ustyle" else _few(trainer.plan):  # UStyle runs on torch alone
+        for _ in () if architecture in FLOAT_ONLY else _few(trainer.plan):
             lesson.examples(trainer.on_device(lesson.draw(random, 1)))
     pretrained, state = weights.backbone_of(architecture), lesson.network.state_dict()
     own = {name: x.cpu().numpy() for name, x in state.items() if name not in pretrained and x.is_floating_point()}

@@ -22,10 +22,11 @@ SHARE_OF_LARGEST = (0.04, 0.1)
 CONFIDENCE = (0.6, 0.8)
 
 # The spreads are in cells of the network's maps.
-EDGE_SPREAD = 0.8  # of the band in which the photo's colours decide
-COLOUR_SPREAD = 1.5  # of the neighbourhood whose colours are compared
+EDGE_SPREAD = 1.0  # of the band in which the photo's colours decide
+COLOUR_SPREAD = 2.0  # of the neighbourhood whose colours are compared
 NOISE = 12.0  # colours that differ by less are not told apart
-COLOUR_WEIGHT = 0.9  # of the colours' evidence against the network's; under 1, so that certainty is never overruled
+CLUTTER = 12  # how much more the background's variance counts: a halo shows on a plain one, and a busy one misleads
+COLOUR_WEIGHT = 2.0  # of the colours' evidence against the network's, in the middle of the band
 SHARPNESS = 1.6
 
 
@@ -77,18 +78,19 @@ def _refine(photo: Pixels, small: Pixels, coarse: Field) -> Field:
     colours = cv2.resize(small, Size.of(coarse), interpolation=cv2.INTER_AREA).astype(np.float32)
     (inner, inner_variance), (outer, outer_variance) = (_local_colour(colours, side) for side in (coarse, 1 - coarse))
     contrast = inner - outer
-    slopes = 2 * contrast / ((contrast**2).sum(2) + inner_variance + outer_variance + NOISE**2)[..., None]
+    variance = inner_variance + CLUTTER * outer_variance + NOISE**2
+    slopes = 2 * contrast / ((contrast**2).sum(2) + variance)[..., None]
     evidence = _enlarge(-(slopes * (inner + outer) / 2).sum(2), photo)
     for slope, channel in zip(cv2.split(slopes), cv2.split(photo), strict=True):
         evidence += _enlarge(slope, photo) * channel
-    prior = _enlarge(2 * cv2.GaussianBlur(coarse, (5, 5), EDGE_SPREAD) - 1, photo)
+    prior = _enlarge(2 * cv2.GaussianBlur(coarse, (7, 7), EDGE_SPREAD) - 1, photo)
     score = prior + COLOUR_WEIGHT * evidence.clip(-1, 1) * (1 - prior**2)
     return _ramp(score, (-1 / SHARPNESS, 1 / SHARPNESS))
 
 
 def _local_colour(colours: Pixels, share: Field) -> tuple[Pixels, Pixels]:
     """The mean and the variance of the nearby colours, counting mostly cells that are clear of the edge."""
-    weight = cv2.blur(share, (3, 3)) ** 4 + 1e-6
+    weight = cv2.GaussianBlur(share, (7, 7), EDGE_SPREAD) ** 8 + 1e-6
     terms = np.dstack([colours, (colours**2).sum(2)]) * weight[..., None]
     means = cv2.GaussianBlur(terms, (0, 0), COLOUR_SPREAD) / cv2.GaussianBlur(weight, (0, 0), COLOUR_SPREAD)[..., None]
     return means[..., :3], (means[..., 3] - (means[..., :3] ** 2).sum(2)).clip(min=0)

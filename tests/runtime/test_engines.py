@@ -9,6 +9,7 @@ import onnx
 import pytest
 import torch
 from PIL import Image
+from skimage import data
 
 import deepconvart
 from deepconvart import runtime
@@ -20,7 +21,7 @@ from deepconvart.runtime import backbones
 from deepconvart.runtime.openvino_engine import OpenVinoEngine, graph_path
 from deepconvart.runtime.painter import unmeasured
 from deepconvart.runtime.torch_engine import TorchEngine, build
-from deepconvart.runtime.weights import Weights, load_weights
+from deepconvart.runtime.weights import Weights, load_weights, weights_path
 from tests.pictures import difference
 
 
@@ -47,6 +48,17 @@ def test_graphs_match_the_modules_under_other_weights(photo, network, graph):
     for name, array in expected.items():
         np.testing.assert_allclose(found[name], array.astype(float), atol=1 if name == "painted" else 2e-3, rtol=1e-3)
     assert not {each.name for each in onnx.load(graph_path(network, graph)).graph.initializer} & trained.keys()
+
+
+@pytest.mark.parametrize("size", [(32, 32), (352, 224)])
+def test_the_subject_graph_matches_its_module_and_holds_no_weights(size):
+    weights = load_weights("subject")
+    inputs = {"pixels": np.asarray(Image.fromarray(data.astronaut()).resize(size))}
+    expected = TorchEngine(weights).run("detect", inputs)["maps"]
+    np.testing.assert_allclose(OpenVinoEngine(weights, int8=True).run("detect", inputs)["maps"], expected, atol=2e-3)
+    stored = {each.name for each in onnx.load(graph_path("subject", "detect")).graph.initializer}
+    assert not stored & weights.parameters.keys()
+    assert weights_path("subject").stat().st_size < 8e6
 
 
 @pytest.mark.parametrize(

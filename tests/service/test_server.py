@@ -1,11 +1,13 @@
 """`deepconvart serve` itself, over real sockets."""
 
+import re
 import subprocess
 import sys
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
+import httpx2
 import pytest
 
 from tests.servers import deepconvart, served
@@ -94,3 +96,19 @@ def test_a_port_in_use_gets_one_line():
         command = [sys.executable, "-m", "deepconvart", "serve", "--port", str(client.base_url.port)]
         (line,) = subprocess.run(command, capture_output=True, text=True).stderr.splitlines()
     assert "in use" in line
+
+
+def test_a_signal_ends_the_server_while_a_job_is_still_running():
+    code = """
+import threading, time
+from deepconvart.cli import main
+threading.Thread(target=time.sleep, args=(600,)).start()  # as a video's encoder is, it is no daemon
+main()
+"""
+    with subprocess.Popen([sys.executable, "-c", code, "serve", "--port", "0"], stdout=subprocess.PIPE) as process:
+        try:
+            httpx2.get(re.search(r"http://[\d.:]+", process.stdout.readline().decode())[0], timeout=60, trust_env=False)
+            process.terminate()
+            assert process.wait(20) == 130
+        finally:
+            process.kill()

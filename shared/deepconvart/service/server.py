@@ -1,5 +1,7 @@
 """The whole service in one process: the site, the API, the public media and the workers."""
 
+import os
+import signal
 import socket
 from threading import Thread
 
@@ -63,5 +65,9 @@ def create_server(service: Service) -> uvicorn.Server:
 
 def serve(service: Service, listener: socket.socket) -> None:
     Thread(target=_warm_up).start()
-    with local_workers(service):
-        create_server(service).run([listener])
+    try:
+        with local_workers(service):
+            create_server(service).run([listener])
+    except KeyboardInterrupt:
+        # An orderly exit would wait for some jobs' threads, and abort on others that are in native code.
+        os._exit(128 + signal.SIGINT)

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -36,3 +39,18 @@ def test_tiles_join_without_seams_or_drift(photo, monkeypatch, encoder):
     whole, halves, more = paint(2000), paint(560), paint(480)
     assert np.abs(halves - more).max() <= 2
     assert difference(whole, more) < 3
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It reads /proc")
+def test_memory_does_not_grow_with_the_number_of_shapes():
+    script = """
+import resource, numpy, deepconvart
+from deepconvart.runtime.painter import paint_once
+style = deepconvart.load_style("udnie").description("lite")
+for rows in range(10):
+    for columns in range(10):
+        paint_once(numpy.zeros((208 - 16 * rows, 208 - 16 * columns, 3), "uint8"), style, "lite", 0.5, 1)
+    print(int(open("/proc/self/statm").read().split()[1]) * resource.getpagesize())
+"""
+    used = [int(line) for line in subprocess.check_output([sys.executable, "-c", script]).split()]
+    assert used[-1] - used[5] < 30e6

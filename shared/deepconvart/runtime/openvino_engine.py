@@ -1,15 +1,19 @@
 """The CPU engine: weightless ONNX graphs, bound to their weights and compiled by OpenVINO on first use."""
 
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from threading import Lock
 
+from deepconvart import memory
 from deepconvart.runtime.int8 import quantise
 from deepconvart.runtime.quiet_openvino import ops, ov
 from deepconvart.runtime.weights import Arrays, Weights
 
 # Left alone, OpenVINO picks bfloat16 where it can: too coarse for whitening, and slower beside int8 convolutions.
 OPTIONS = {"INFERENCE_PRECISION_HINT": "f32", "PERFORMANCE_HINT": "LATENCY", "ENABLE_CPU_PINNING": False}
+# Kernels are cached for each shape of picture. This holds those of a few shapes; the default lets them take gigabytes.
+OPTIONS["CPU_RUNTIME_CACHE_CAPACITY"] = "128"
 
 
 def graph_path(architecture: str, graph: str) -> Path:
@@ -23,6 +27,7 @@ class OpenVinoEngine:
         self._compiler = ThreadPoolExecutor(thread_name_prefix="compile")
         self._compiled: dict[str, Future[ov.CompiledModel]] = {}
         self._lock = Lock()
+        memory.releasers.append(self._release)
 
     def prepare(self, graph: str) -> None:
         with self._lock:
@@ -37,6 +42,11 @@ class OpenVinoEngine:
         arguments = {port: inputs[port.any_name] for port in model.inputs}
         outputs = model.create_infer_request().infer(arguments, share_inputs=True, share_outputs=True)
         return {port.any_name: array for port, array in outputs.items()}
+
+    def _release(self) -> None:
+        for model in [each for each in list(self._compiled.values()) if each.done()]:
+            with suppress(RuntimeError):  # it is running, or could not be compiled
+                model.result().release_memory()
 
     def _bind(self, graph: str) -> ov.Model:
         model = self._core.read_model(graph_path(self._weights.architecture, graph))

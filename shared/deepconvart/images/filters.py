@@ -1,4 +1,4 @@
-"""Laying one picture over another, and the guided filter."""
+"""Laying one picture over another, blurring, and filters that follow edges."""
 
 import cv2
 import numpy as np
@@ -8,11 +8,74 @@ from deepconvart.images.resize import resize
 
 Field = Pixels  # float32, (height, width), from 0 to 1
 
+LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+FLOW_SPREAD = 3  # of the structure tensor's blur, in pixels of a half-sized picture
+
+
+def luma(pixels: Pixels) -> Pixels:
+    return cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+
+
+def to_bytes(values: Pixels) -> Pixels:
+    """Round and clip to 8 bits."""
+    return cv2.addWeighted(values, 1, values, 0, 0, dtype=cv2.CV_8U)
+
+
+def blur(values: Pixels, deviation: float) -> Pixels:
+    """A Gaussian blur. A wide one is done on a smaller copy, so that its cost does not grow with its width."""
+    size, halvings = Size.of(values), max(0, int(np.log2(deviation / 1.5)))
+    for _ in range(halvings):
+        values = cv2.resize(values, Size.of(values).scaled(1 / 2))
+    values = cv2.GaussianBlur(values, (0, 0), deviation / 2**halvings)
+    return cv2.resize(values, size) if halvings else values
+
+
+def sharpen(pixels: Pixels, amount: float, deviation: float) -> Pixels:
+    return cv2.addWeighted(pixels, 1 + amount, cv2.GaussianBlur(pixels, (0, 0), deviation), -amount, 0)
+
+
+def edge_directions(pixels: Pixels) -> Pixels:
+    """Return a unit vector along the local edges for each pixel: the minor axis of the structure tensor."""
+    small = cv2.resize(pixels, Size.of(pixels).scaled(1 / 2))
+    across, down = (cv2.Scharr(small, cv2.CV_32F, *order) for order in ((1, 0), (0, 1)))
+    # Averaging the doubled angle keeps the opposite gradients of a line's two sides from cancelling.
+    doubled = [cv2.transform(each, np.ones((1, 3))) for each in (across * across - down * down, 2 * across * down)]
+    cosine, sine = (cv2.resize(blur(each, FLOW_SPREAD), Size.of(pixels)) for each in doubled)
+    return cv2.merge(cv2.polarToCart(None, cv2.phase(cosine, sine) / 2 + np.pi / 2))  # type: ignore[call-overload]
+
+
+def smooth_along(pixels: Pixels, directions: Pixels, reaches: tuple[float, ...]) -> Pixels:
+    """Line integral convolution: average with the pixels at each of these distances, ahead and behind."""
+    for reach in reaches:
+        ahead, behind = (displace(pixels, directions * sign, cv2.INTER_LINEAR) for sign in (reach, -reach))
+        pixels = cv2.addWeighted(ahead, 0.5, behind, 0.5, 0)
+    return pixels
+
+
+def displace(pixels: Pixels, offsets: Pixels, interpolation: int) -> Pixels:
+    """`offsets` says where each pixel comes from, relative to itself."""
+    return cv2.remap(pixels, offsets, None, interpolation | cv2.WARP_RELATIVE_MAP, None, cv2.BORDER_REPLICATE)
+
 
 def overlay(base: Pixels, top: Pixels, opacity: Field) -> Pixels:
     """`opacity` may be of a smaller size."""
     share = cv2.resize(opacity, Size.of(base), interpolation=cv2.INTER_LINEAR)
     return cv2.blendLinear(top, base, share, 1 - share)
+
+
+def overlay_part(base: Pixels, top: Pixels, opacity: Field) -> Pixels:
+    """As `overlay`, but in place, and with time and memory only for the part where the opacity is above 0."""
+    left, upper, width, height = cv2.boundingRect((opacity > 0).astype(np.uint8))
+    if width:
+        scale, sides = np.divide(base.shape[:2], opacity.shape), base.shape[:2]
+        start = (scale * [upper - 1, left - 1]).clip(0).astype(int)
+        end = np.minimum(np.ceil(scale * [upper + height + 1, left + width + 1]), sides).astype(int)
+        down, across = (start + 0.5) / scale - 0.5
+        placement = np.array([[1 / scale[1], 0, across], [0, 1 / scale[0], down]])
+        flags, box = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, tuple(map(slice, start, end))
+        share = cv2.warpAffine(opacity, placement, Size.of(base[box]), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        base[box] = overlay(base[box], top[box], share)
+    return base
 
 
 def guided_filter(guide: Pixels, source: Pixels, radius: int, epsilon: float) -> Pixels:
@@ -40,7 +103,7 @@ def guided_filter(guide: Pixels, source: Pixels, radius: int, epsilon: float) ->
         total = enlarged(offsets[..., output])
         for index, channel in enumerate(channels):
             total += cv2.multiply(enlarged(slopes[..., index, output]), channel, dtype=cv2.CV_32F)
-        results.append(cv2.add(total, 0, dtype=cv2.CV_8U))  # type: ignore[call-overload]
+        results.append(to_bytes(total))
     return cv2.merge(results)
 
 

@@ -15,7 +15,7 @@ def resize(pixels: Pixels, size: Size) -> Pixels:
 
 def glance(pixels: Pixels, size: Size) -> Pixels:
     """A quick small copy to analyse. Averaging by a whole factor is much faster than by any other."""
-    return resize(cv2.resize(pixels, size.scaled(2)), size)
+    return pixels if size == Size.of(pixels) else resize(cv2.resize(pixels, size.scaled(2)), size)
 
 
 def shrink(picture: Picture, long_side: int) -> Picture:

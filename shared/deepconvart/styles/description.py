@@ -24,15 +24,20 @@ def describe(pixels: Pixels, encoder: Encoder) -> Arrays:
 
 def mix(descriptions: Sequence[Arrays], shares: Sequence[float]) -> Arrays:
     """Interpolate the statistics, and take each description's share of the patterns. The shares sum to 1."""
-    spans = list(pairwise(np.rint(np.cumsum([0, *shares]) * PATTERNS).astype(int)))
     mixed = {}
     for name in descriptions[0]:
         arrays = [description[name] for description in descriptions]
         if is_pattern(name):
-            mixed[name] = np.concatenate([array[:, a:b] for array, (a, b) in zip(arrays, spans, strict=True)], 1)
+            mixed[name] = mix_samples(arrays, shares, axis=1)
         else:
             mixed[name] = np.average(arrays, axis=0, weights=shares).astype(np.float32)
     return mixed
+
+
+def mix_samples(samples: Sequence[Pixels], shares: Sequence[float], axis: int = 0) -> Pixels:
+    """Take its share of each of several random samples, which are equally long."""
+    spans = pairwise(np.rint(np.cumsum([0, *shares]) * samples[0].shape[axis]).astype(int))
+    return np.concatenate([each.take(np.arange(*span), axis) for each, span in zip(samples, spans, strict=True)], axis)
 
 
 def is_pattern(name: str) -> bool:

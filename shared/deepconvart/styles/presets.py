@@ -1,4 +1,4 @@
-"""The built-in styles. They ship as descriptions, without their paintings."""
+"""The built-in styles. They ship as descriptions and patch dictionaries, without their paintings."""
 
 import json
 from functools import cache
@@ -25,6 +25,14 @@ class Preset(Style):
         self.name, self.title, self.artist, self.year = name, title, artist, year
         self.path = FOLDER / f"{name}.safetensors"
 
+    @property
+    def atoms(self) -> Pixels:
+        return load_file(self.path)["atoms"]
+
+    @property
+    def colours(self) -> Pixels:
+        return load_file(self.path)["colours"]
+
     def paintings(self) -> list[tuple[Pixels, float]]:
         raise StyleError(f"'{self.name}' {UNSHIPPED}, and this method needs the painting itself: give it an image")
 
@@ -50,6 +58,7 @@ def presets() -> dict[str, Preset]:
 def pack(painting: Painting, bank: Arrays) -> bytes:
     """A preset's file. Patterns are most of it, so they are kept in 8 bits."""
     stored = {f"stylebank.{name}": array.astype(np.float16) for name, array in bank.items()}
+    stored |= {"atoms": painting.atoms, "colours": painting.colours}
     for encoder in get_args(Encoder):
         for name, array in painting.description(encoder).items():
             key = f"{encoder}.{name}"

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 from math import isfinite, sqrt
 from pathlib import Path
 
@@ -15,7 +16,9 @@ from deepconvart.images.colour import flatten
 from deepconvart.images.decode import ImageSource, label, read_picture
 from deepconvart.images.resize import resize
 from deepconvart.runtime.weights import Arrays, weights_path
-from deepconvart.styles.description import describe, mix
+from deepconvart.styles.description import describe, mix, mix_samples
+from deepconvart.styles.dictionary import Dictionary, at_patch_scale, learn_dictionary
+from deepconvart.styles.tones import Tones, sample_colours
 
 KEPT_AREA = 1536**2  # of a painting's pixels; no method looks closer
 BLANK = 1.5  # in 8-bit levels: a picture that deviates less than this has only compression noise
@@ -33,6 +36,24 @@ class Style(ABC):
         if weights not in self._descriptions:
             self._descriptions[weights] = self._describe(network)
         return self._descriptions[weights]
+
+    @cached_property
+    def dictionary(self) -> Dictionary:
+        return Dictionary(self.atoms)
+
+    @cached_property
+    def tones(self) -> Tones:
+        return Tones(self.colours)
+
+    @property
+    @abstractmethod
+    def atoms(self) -> Pixels:
+        """The atoms of the patch dictionary, in random order."""
+
+    @property
+    @abstractmethod
+    def colours(self) -> Pixels:
+        """A sample of the painting's colours, in random order."""
 
     def parts(self) -> list[tuple["Style", float]]:
         """The styles that were blended, each with its share."""
@@ -55,6 +76,18 @@ class Painting(Style):
         if cv2.meanStdDev(self.pixels)[1].max() < BLANK:
             raise StyleError(f"{label(source, 'style image')} is blank, so it has no style to paint with")
 
+    @cached_property
+    def atoms(self) -> Pixels:
+        return learn_dictionary(self._reduced)
+
+    @property
+    def colours(self) -> Pixels:
+        return sample_colours(self._reduced)
+
+    @cached_property
+    def _reduced(self) -> Pixels:
+        return at_patch_scale(self.pixels)
+
     def paintings(self) -> list[tuple[Pixels, float]]:
         return [(self.pixels, 1)]
 
@@ -69,6 +102,14 @@ class Blend(Style):
         super().__init__()
         scaled = np.divide(weights, max(weights))  # their sum could overflow
         self.styles, self.shares = list(styles), list(scaled / scaled.sum())
+
+    @property
+    def atoms(self) -> Pixels:
+        return mix_samples([style.atoms for style in self.styles], self.shares)
+
+    @property
+    def colours(self) -> Pixels:
+        return mix_samples([style.colours for style in self.styles], self.shares)
 
     def parts(self) -> list[tuple[Style, float]]:
         return list(zip(self.styles, self.shares, strict=True))

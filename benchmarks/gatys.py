@@ -36,5 +36,7 @@ if __name__ == "__main__":
     deepconvart.paint(photo, painting, method="gatys", size=SIDE, steps=1)  # to load the networks
     for steps in (60, 150):
         started = perf_counter()
-        result = deepconvart.paint(photo, painting, method="gatys", size=SIDE, steps=steps, gentle_faces=False)
+        result = deepconvart.paint(
+            photo, painting, method="gatys", size=SIDE, steps=steps, gentle_faces=False, subject="painted"
+        )
         print(f"Ours, steps={steps}: {perf_counter() - started:.0f} s, loss {loss(from_array(np.asarray(result))):.4f}")

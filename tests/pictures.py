@@ -3,6 +3,7 @@
 import struct
 import zlib
 from io import BytesIO
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -39,6 +40,16 @@ def saved(image, format, **options):
 def difference(first, second):
     """The mean absolute difference, in 8-bit levels."""
     return np.abs(np.asarray(first, float) - np.asarray(second, float)).mean()
+
+
+def rises(values):
+    return all(low < high for low, high in pairwise(values))
+
+
+def detail_likeness(image, photo):
+    """The correlation of two pictures' finest detail."""
+    edges = [np.diff(np.asarray(each.convert("L"), float)).ravel() for each in (image, photo)]
+    return np.corrcoef(edges)[0, 1]
 
 
 def fineness(image, scale=1.5):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from deepconvart.errors import DeepConvArtError, SizeWarning
 from deepconvart.images.encode import save
 from deepconvart.learning import learn_style
-from deepconvart.painting import paint, regions
+from deepconvart.painting import find_subject, paint, regions
 from deepconvart.styles.load import load_style
 from deepconvart.styles.style import Style
 from deepconvart.styles.suggest import suggest
@@ -18,6 +18,7 @@ __all__ = [
     "DeepConvArtError",
     "SizeWarning",
     "Style",
+    "find_subject",
     "learn_style",
     "load_style",
     "paint",

@@ -7,20 +7,22 @@ from dataclasses import replace
 from math import sqrt
 from typing import Any
 
-import numpy as np
 from PIL import Image
 
 from deepconvart.errors import SettingError, SizeWarning
 from deepconvart.images import Picture, Pixels, Size
 from deepconvart.images.decode import ImageSource, label, read_picture
+from deepconvart.images.filters import overlay_part, to_bytes
 from deepconvart.images.resize import resize
-from deepconvart.methods import DEFAULT_METHOD, configure, retouch
+from deepconvart.methods import DEFAULT_METHOD, canvas, configure, retouch
 from deepconvart.methods.base import Method, Report, Settings, Task, unwatched
 from deepconvart.methods.regions import REGION_SIDE, find_regions, paint_regions
+from deepconvart.methods.subject import Subject, detect_subject
 from deepconvart.styles.load import StyleSource, load_style
 from deepconvart.styles.style import Style
 
 MAX_OUTPUT_PIXELS = 50_000_000
+SUBJECT_SIDE = 1536  # at which `find_subject` refines its mask's edges
 
 
 def paint(
@@ -49,11 +51,19 @@ def paint(
     return result.to_image()
 
 
+def find_subject(photo: ImageSource) -> Image.Image:
+    """Return a grey image of the photo's size, white on its people and animals. It can be passed as a `mask`."""
+    picture = _visible(read_picture(photo, needed=lambda size: size.with_long_side(SUBJECT_SIDE)))
+    size = output_size(picture.size, Settings())
+    mask = detect_subject(resize(picture.pixels, size.with_long_side(min(SUBJECT_SIDE, max(size))))).mask
+    return Image.fromarray(resize(to_bytes(255 * mask), size))
+
+
 def regions(photo: ImageSource, count: int = 5) -> list[Image.Image]:
-    """Divide a photo into up to `count` regions of like colour and texture. Returns their masks, largest first."""
-    picture = read_picture(photo, needed=lambda size: size.with_long_side(REGION_SIDE))
-    labels = find_regions(picture.pixels, count)
-    return [Image.fromarray((labels == each).astype(np.uint8) * 255) for each in np.unique(labels)]
+    """Return up to `count` masks: the subject and the background, if there is a subject, and then the background's
+    regions of like colour and texture, largest first."""
+    picture = _visible(read_picture(photo, needed=lambda size: size.with_long_side(REGION_SIDE)))
+    return [Image.fromarray(mask) for mask in find_regions(picture.pixels, count)]
 
 
 def read_photo(photo: ImageSource, method: Method[Any], settings: Settings) -> Picture:
@@ -67,19 +77,23 @@ def paint_picture(
     settings: Settings,
     report: Report = unwatched,
     show: Callable[[Pixels], None] = unwatched,
+    subject: Subject | None = None,
 ) -> Picture:
-    size, started = output_size(picture.size, settings), itertools.count()
-    if picture.alpha is not None:
-        picture = replace(picture, pixels=retouch.fill_hidden(picture.pixels, picture.alpha))
+    """A caller that paints one photo several times may pass its `subject`, so that it is found once."""
+    picture, size, started = _visible(picture), output_size(picture.size, settings), itertools.count()
+    subject = subject or canvas.subject_for(picture.pixels, settings)
 
     def paint_whole(style: Style) -> Pixels:
         before, wholes = next(started), max(1, len(settings.mask))
-        return run(method, Task(picture, style, settings, size, lambda share: report((before + share) / wholes), show))
+        task = Task(picture, style, settings, size, lambda share: report((before + share) / wholes), show, subject)
+        return run(method, task)
 
     if settings.mask:
         pixels = paint_regions(picture, resize(picture.pixels, size), style, settings.mask, paint_whole)
     else:
         pixels = paint_whole(style)
+    if subject and dict(settings)["subject"] == "photo":
+        pixels = overlay_part(pixels, resize(picture.pixels, size), subject.mask)
     report(1)
     return Picture(pixels, None if picture.alpha is None else resize(picture.alpha, size), size, picture.dpi)
 
@@ -91,7 +105,8 @@ def run(method: Method[Any], task: Task[Any]) -> Pixels:
         return resize(task.photo, task.output)
     pixels = method.paint(task)
     if task.settings.preserve_color:
-        pixels = retouch.keep_colours(pixels, resize(task.photo, Size.of(pixels)))
+        natural = task.subject.mask if task.subject and task.settings.subject != "painted" else None
+        pixels = retouch.keep_colours(pixels, resize(task.photo, Size.of(pixels)), natural)
     if weight < retouch.FADE:
         pixels = retouch.fade(pixels, resize(task.photo, Size.of(pixels)), weight)
     return pixels
@@ -107,3 +122,9 @@ def output_size(photo: Size, settings: Settings) -> Size:
             f"the most for this photo is {max(largest)}"
         )
     return photo.with_long_side(settings.output_size)
+
+
+def _visible(picture: Picture) -> Picture:
+    if picture.alpha is None:
+        return picture
+    return replace(picture, pixels=retouch.fill_hidden(picture.pixels, picture.alpha))

@@ -5,23 +5,17 @@ from PIL import Image
 from skimage import data
 
 from deepconvart import paint
-from deepconvart.methods.faces import find_faces
+from deepconvart.methods.layers import SINGLE_PASS
+from tests.pictures import detail_likeness
 
 FACE = np.s_[90:160, 190:260]
 
 
-def test_a_face_is_found_where_it_is(photo):
-    ((left, top, width, height),) = find_faces(data.astronaut())
-    assert abs(left + width / 2 - 225) < 15
-    assert abs(top + height / 2 - 120) < 15
-    assert find_faces(np.asarray(photo)) == []
-
-
 @pytest.mark.parametrize("method", ["deepconvart2", "stylebank"])
 def test_a_face_is_gentler_in_the_paintings_colours_with_no_edge(method):
-    portrait = data.astronaut()
+    portrait, settings = data.astronaut(), {"method": method, "size": 512, **SINGLE_PASS}
     gentle, bold = (
-        np.asarray(paint(Image.fromarray(portrait), "starry-night", method=method, size=512, gentle_faces=on), float)
+        np.asarray(paint(Image.fromarray(portrait), "starry-night", gentle_faces=on, **settings), float)
         for on in (True, False)
     )
 
@@ -37,8 +31,11 @@ def test_a_face_is_gentler_in_the_paintings_colours_with_no_edge(method):
     assert np.abs(gentle - bold)[cv2.dilate(rim.astype(np.uint8), np.ones((3, 3))) > 0].mean() < 1.5
 
 
-def test_a_thin_strip_has_no_faces(photo):
-    assert not any(find_faces(np.asarray(photo.resize(size))) for size in [(300, 2), (3, 900), (1, 1), (5000, 1)] * 5)
+def test_a_pets_face_is_gentler_too():
+    cat = Image.fromarray(data.chelsea())
+    gentle, bold = (paint(cat, "starry-night", subject="painted", gentle_faces=on) for on in (True, False))
+    eyes = (130, 80, 350, 170)
+    assert detail_likeness(gentle.crop(eyes), cat.crop(eyes)) > detail_likeness(bold.crop(eyes), cat.crop(eyes)) + 0.1
 
 
 def test_a_face_that_the_frame_cuts_is_painted():

@@ -52,10 +52,13 @@ def test_flat_pictures_and_screenshots_get_the_styles_colours(colour, encoder):
     screenshot = Image.new("RGB", (400, 300), colour)
     ImageDraw.Draw(screenshot).text((20, 20), "Hello", fill="red", font_size=40)
     for photo in (Image.new("RGB", (400, 300), colour), screenshot):
-        pixels = np.asarray(paint(photo, "starry-night", encoder=encoder, size=256))
+        pixels = np.asarray(paint(photo, "starry-night", encoder=encoder, size=256, layers=1))
         red, _, blue = pixels.mean((0, 1))
         assert 40 < red < blue < 180
         assert pixels.std((0, 1)).min() > 10
+        layered = np.asarray(paint(photo, "starry-night", encoder=encoder, size=256).convert("L"))
+        assert (layered.mean() > 110) == (colour in {"white", "skyblue"})
+        assert layered.std() > 4
 
 
 def test_transparency_is_handed_back_and_what_it_hides_has_no_effect(photo):

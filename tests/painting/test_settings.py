@@ -1,5 +1,4 @@
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -8,15 +7,11 @@ from deepconvart import paint
 from deepconvart.errors import SettingError
 from deepconvart.methods import METHODS
 from deepconvart.methods.base import Settings
-from tests.pictures import difference, fineness
+from tests.pictures import detail_likeness, difference, fineness, rises
 
 BOTH = ["deepconvart1", "deepconvart2"]
 both_methods = pytest.mark.parametrize("method", BOTH)
 with_stylebank = pytest.mark.parametrize("method", [*BOTH, "stylebank"])
-
-
-def rises(values):
-    return all(low < high for low, high in pairwise(values))
 
 
 def chroma(image):
@@ -51,11 +46,9 @@ def test_a_larger_size_is_finer(photo, method):
 
 @both_methods
 def test_enhance_replaces_more_of_the_photos_detail(photo, method):
-    def likeness(image):
-        edges = [np.diff(np.asarray(each.convert("L"), float)).ravel() for each in (image, photo)]
-        return np.corrcoef(edges)[0, 1]
-
-    assert rises(likeness(paint(photo, "udnie", method=method, enhance=e)) for e in (1, 0.75, 0.5, 0.25, 0))
+    assert rises(
+        detail_likeness(paint(photo, "udnie", method=method, enhance=e), photo) for e in (1, 0.75, 0.5, 0.25, 0)
+    )
 
 
 @both_methods
@@ -84,6 +77,8 @@ def test_methods_and_encoders_paint_differently(photo):
         ("size", 255),
         ("stroke", "1,5"),
         ("encoder", "resnet"),
+        ("layers", 5),
+        ("subject", "person"),
         ("seed", -1),
         ("output_size", 9000),
         ("method", "magic"),

@@ -24,8 +24,9 @@ def test_the_25_presets_are_credited_and_distinct(photo):
 def test_a_packed_preset_paints_like_its_painting(photo, painting, tmp_path, encoder):
     preset = Preset("packed", "", "", "")
     preset.path = tmp_path / "packed.safetensors"
-    preset.path.write_bytes(pack(load_style(painting), {}))
-    assert difference(small(photo, preset, encoder=encoder), small(photo, painting, encoder=encoder)) < 2
+    preset.path.write_bytes(pack(style := load_style(painting), {}))
+    assert difference(*(small(photo, each, encoder=encoder, layers=1) for each in (preset, style))) < 2
+    assert difference(preset.atoms, style.atoms) == difference(preset.colours, style.colours) == 0
 
 
 def test_the_result_takes_the_paintings_colours(photo, painting):

@@ -3,6 +3,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from PIL import Image
+from skimage import data
 
 import deepconvart
 from deepconvart.images import Size
@@ -14,8 +15,9 @@ from tests.clips import frames_of, movie, panning
 from tests.pictures import difference
 
 
-def painted(frames, method="deepconvart2"):
-    painter = FramePainter(deepconvart.load_style("starry-night"), *configure(method, {"size": 256}), Size(256, 160))
+def painted(frames, method="deepconvart2", **settings):
+    chosen = configure(method, {"size": 256} | settings)
+    painter = FramePainter(deepconvart.load_style("starry-night"), *chosen, Size.of(frames[0]))
     return [painter.finish(painter.paint(frame), frame) for frame in frames]
 
 
@@ -45,14 +47,25 @@ def test_nothing_is_carried_across_a_cut():
     assert difference(painted([*panning(3, (256, 160)), after])[-1], painted([after])[0]) == 0
 
 
-def test_a_moving_thing_leaves_no_trail():
+@pytest.mark.parametrize("layers", [1, 3])
+def test_a_moving_thing_leaves_no_trail(layers):
     frames = panning(10, (256, 160), speed=0)
     for index, frame in enumerate(frames):
         frame[60:100, 20 * index : 20 * index + 30] = 255
-    path, alone = np.s_[60:100, 40:150], painted(frames[-1:])[0]
-    lighter = painted(frames)[-1][path].mean() - alone[path].mean()
-    assert abs(lighter) < 4
-    assert difference(painted(frames)[-1][path], alone[path]) < 10
+    path = np.s_[60:100, 40:150]
+    last, alone = (painted(each, layers=layers)[-1] for each in (frames, frames[-1:]))
+    assert abs(last[path].mean() - alone[path].mean()) < 4
+    # Layers place their strokes a little differently everywhere, so the path is compared with the whole frame.
+    assert difference(last[path], alone[path]) < (10 if layers == 1 else 1.2 * difference(last, alone))
+
+
+def test_a_subject_keeps_its_colours_or_stays_the_photo():
+    frames = noisy([data.astronaut()[:256, 90 + 2 * index : 346 + 2 * index] for index in range(4)])
+    cheeks, wall = np.s_[115:140, 100:155], np.s_[:100, 220:]
+    natural, kept = painted(frames)[-1], painted(frames, subject="photo")[-1]
+    assert natural[cheeks].mean((0, 1)) == pytest.approx(frames[-1][cheeks].mean((0, 1)), abs=12)
+    assert difference(kept[cheeks], frames[-1][cheeks]) == 0
+    assert difference(kept[wall], natural[wall]) < 1 < 15 < difference(kept[wall], frames[-1][wall])
 
 
 def test_a_slow_fade_is_followed_to_its_end():
@@ -79,7 +92,7 @@ def test_decoding_keeps_only_a_few_frames_ahead_of_writing(tmp_path, monkeypatch
             ahead.append(ahead[-1] + 1)
             yield item
 
-    monkeypatch.setattr(pipeline, "_read_ahead", lambda items: read(counted(items)))
+    monkeypatch.setattr(pipeline, "_read_ahead", lambda items, queued: read(counted(items), queued))
     monkeypatch.setattr(pipeline, "_write", lambda *rest: (write(*rest), ahead.append(ahead[-1] - 1)))
     deepconvart.paint_video(movie(panning(100, (64, 48))), "udnie", tmp_path / "out.mp4", size=256)
     assert len(ahead) == 201

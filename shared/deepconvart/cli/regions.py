@@ -16,7 +16,7 @@ def regions(
     ],
     count: int = 5,
 ) -> None:
-    """Divide a photo into regions, and save a mask of each for `paint --mask`, largest first."""
+    """Save masks for `paint --mask`: any subject, its background, and then regions of like colour, largest first."""
     masks = {output / f"region-{n}.png": mask for n, mask in enumerate(deepconvart.regions(photo, count), start=1)}
     for path in masks:
         protect([photo], path)

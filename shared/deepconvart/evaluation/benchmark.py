@@ -17,6 +17,7 @@ from PIL import Image, ImageOps
 from deepconvart.evaluation.baseline import TextbookAdaIN
 from deepconvart.images.decode import read_picture
 from deepconvart.images.encode import save
+from deepconvart.methods.layers import SINGLE_PASS
 from deepconvart.painting import paint
 from deepconvart.styles.load import load_style
 
@@ -41,13 +42,14 @@ def run_benchmark(photo: Path | None, size: int, rounds: int, avx2: bool, comman
     source = Image.fromarray(read_picture(photo).pixels) if photo else _clouds()
     square, prepared = ImageOps.fit(source, (size, size)), load_style(STYLE)
     painting, tensor = paint(square, prepared), torch.rand(1, 3, size, size)
-    ours = partial(paint, square, size=size)
+    ours = partial(paint, square, size=size, **SINGLE_PASS)
     contestants: dict[str, tuple[Callable[[], object], int | None]] = {
         BASELINE: (partial(TextbookAdaIN().eval(), tensor, tensor), None),
-        "DeepConvArt 1": (partial(ours, prepared, method="deepconvart1"), 30 if avx2 else 80),
-        "DeepConvArt 2": (partial(ours, prepared), None if avx2 else 35),
-        "DeepConvArt 2, new style": (partial(ours, painting), None if avx2 else 25),
-        "DeepConvArt 2, VGG": (partial(ours, prepared, encoder="vgg"), None if avx2 else 4),
+        "The defaults": (partial(paint, square, prepared), None),
+        "DeepConvArt 1, one layer": (partial(ours, prepared, method="deepconvart1"), 30 if avx2 else 80),
+        "DeepConvArt 2, one layer": (partial(ours, prepared), None if avx2 else 35),
+        "DeepConvArt 2, new style, one layer": (partial(ours, painting), None if avx2 else 25),
+        "DeepConvArt 2, VGG, one layer": (partial(ours, prepared, encoder="vgg"), None if avx2 else 4),
     }
     seconds = race({name: run for name, (run, _) in contestants.items()}, rounds)
     for name, (_, target) in contestants.items():

@@ -17,6 +17,7 @@ from deepconvart.images.decode import read_picture
 from deepconvart.images.folders import pictures_in
 from deepconvart.methods import METHODS, canvas, configure
 from deepconvart.methods.base import Method, Report, Task
+from deepconvart.methods.layers import SINGLE_PASS
 from deepconvart.methods.retouch import roughen
 from deepconvart.painting import paint_picture
 from deepconvart.runtime import engine_for
@@ -29,7 +30,7 @@ UNWHITENED = ", no whitening"
 
 
 def evaluate_paper(photos: Path, paintings: Path, batches: int, pairs: int, encoder: str, report: Report) -> Outcome:
-    _, settings = configure("deepconvart1", {"encoder": encoder})
+    _, settings = configure("deepconvart1", {"encoder": encoder, **SINGLE_PASS})
     contestants: dict[str, Method[Any]] = {ONE: METHODS["deepconvart1"], TWO: METHODS["deepconvart2"]}
     for name, method in list(contestants.items()):
         contestants[name + UNWHITENED] = replace(method, paint=partial(_unwhitened, attention=float(name == TWO)))

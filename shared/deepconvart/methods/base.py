@@ -11,6 +11,7 @@ from pydantic.fields import FieldInfo
 
 from deepconvart.images import Picture, Pixels, Size
 from deepconvart.images.decode import MAX_SIDE
+from deepconvart.methods.subject import Subject
 from deepconvart.runtime.weights import Arrays
 from deepconvart.styles.style import Style
 
@@ -80,7 +81,8 @@ class Task(Generic[S]):
     output: Size
     report: Report = unwatched
     show: Callable[[Pixels], None] = unwatched  # may be given small pictures of the work so far
-    memory: Arrays | None = None  # what the frames of a video hand on to each other
+    subject: Subject | None = None  # if the settings need it
+    memory: dict[float, Arrays] | None = None  # what the frames of a video hand on to each other, by layer
 
     @property
     def photo(self) -> Pixels:

@@ -2,24 +2,26 @@
 
 from itertools import accumulate, pairwise
 from math import sqrt
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field
 
 from deepconvart.architecture import Encoder
 from deepconvart.images import Pixels, Size
-from deepconvart.images.resize import resize
+from deepconvart.images.resize import glance, resize
 from deepconvart.methods.base import Effort, Settings, Task
 from deepconvart.methods.enlarge import enlarge, steps_between
 from deepconvart.methods.faces import soften_faces
+from deepconvart.methods.natural import make_natural
+from deepconvart.methods.subject import Subject, detect_subject
 from deepconvart.runtime import engine_for
 from deepconvart.runtime.weights import Arrays
 from deepconvart.styles.description import describe, mix, without_patterns
 
 PANORAMA = 2  # a picture more elongated than this would be painted too thin to recognise
 EASING = 0.6  # the networks show little below a weight of a third; this spreads the effect over the whole range
-# The share of the photo's own detail that is worked in while the painting is enlarged: up to `size`, and beyond it.
 SEEN_DETAIL, UNSEEN_DETAIL = 0.6, 0.3
+SPARED_SKIN = 0.5  # the share of the repainting that natural skin is spared, since it would look leathery
 ENLARGING_SECONDS = 0.5  # a megapixel of the result
 
 
@@ -34,6 +36,12 @@ class CanvasSettings(Settings):
     stroke: float = Field(
         default=1, ge=0.5, le=2, title="Brush size", description="The size of the strokes, relative to the picture."
     )
+    subject: Literal["natural", "painted", "photo"] = Field(
+        default="natural",
+        title="People and pets",
+        description="natural paints them in their own colours, painted treats them like the rest, "
+        "and photo leaves them as they are.",
+    )
     gentle_faces: bool = Field(
         default=True, title="Gentle on faces", description="Find faces, and paint them less boldly than the rest."
     )
@@ -41,6 +49,10 @@ class CanvasSettings(Settings):
     @property
     def eased_weight(self) -> float:
         return self.style_weight**EASING
+
+    def detail(self, seen: bool) -> float:
+        """The share of the photo's detail that an enlargement works in, up to `size` if `seen`, or else beyond it."""
+        return max(1 - self.eased_weight, SEEN_DETAIL if seen else UNSEEN_DETAIL)
 
     def seen_size(self, photo: Size) -> Size:
         """The long side is `size`, but a panorama gets the area of a 2:1 picture, if it has that many pixels."""
@@ -66,6 +78,16 @@ def long_effort(photo: Size, output: Size, settings: CanvasSettings, seconds: fl
     return Effort(rest.megapixels + seconds, rest.seconds + seconds)
 
 
+def subject_for(photo: Pixels, settings: Settings) -> Subject | None:
+    """Find the photo's subject, if the settings use it."""
+    if not isinstance(settings, CanvasSettings) or not settings.style_weight:
+        return None
+    if settings.subject == "painted" and not settings.gentle_faces:
+        return None
+    subject = detect_subject(glance(photo, settings.seen_size(Size.of(photo))))
+    return subject if settings.gentle_faces else subject._replace(faces=0 * subject.faces)
+
+
 def begin(task: Task[Any]) -> Pixels:
     """The photo at the canvas's size."""
     canvas = task.settings.canvas_size(Size.of(task.photo))
@@ -81,8 +103,12 @@ def finish(task: Task[Any], painting: Pixels, photo: Pixels, done: float = 0, li
     is the style's `weighted_description` for the lite encoder, if that is at hand.
     """
     settings = task.settings
-    if settings.gentle_faces:
-        painting = soften_faces(painting, photo)
+    if task.subject:
+        painting = soften_faces(painting, photo, task.subject.faces * painted_like_the_rest(task.subject, settings))
+    natural = task.subject if settings.subject != "painted" else None
+    if natural:
+        monochrome = task.style.tones.monochrome
+        painting = make_natural(painting, photo, natural, monochrome, settings.eased_weight, settings.seed)
     if task.memory is not None:  # a video enlarges its frames once they are steady
         return painting
     sizes = [Size.of(painting), *steps_between(Size.of(painting), task.output)]
@@ -90,12 +116,18 @@ def finish(task: Task[Any], painting: Pixels, photo: Pixels, done: float = 0, li
         return resize(painting, task.output)
 
     style = lite or weighted_description(task, photo, "lite")
+    spared = None if natural is None else SPARED_SKIN * natural.skin * (1 - painted_like_the_rest(natural, settings))
     areas, seen = list(accumulate(size.area for size in sizes)), settings.seen_size(Size.of(task.photo))
     for step, (small, large) in enumerate(pairwise(sizes)):
         task.report(done + (1 - done) * areas[step] / areas[-1])
-        detail = max(1 - settings.eased_weight, SEEN_DETAIL if max(small) < max(seen) else UNSEEN_DETAIL)
-        painting = enlarge(painting, resize(task.photo, large), style, detail)
+        detail = settings.detail(seen=max(small) < max(seen))
+        painting = enlarge(painting, resize(task.photo, large), style, detail, spared)
     return painting
+
+
+def painted_like_the_rest(subject: Subject, settings: CanvasSettings) -> Pixels | float:
+    """Return 0 where the subject will be given back its own look, and 1 elsewhere, at the size of its faces' map."""
+    return 1 if settings.subject == "painted" else 1 - glance(subject.mask, Size.of(subject.faces)).clip(0, 1)
 
 
 def weighted_description(task: Task[Any], photo: Pixels, encoder: Encoder) -> Arrays:

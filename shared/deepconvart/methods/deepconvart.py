@@ -2,20 +2,21 @@
 
 from functools import partial
 
+import numpy as np
 from pydantic import Field
 
 from deepconvart.architecture import Encoder
 from deepconvart.images import Pixels, Size
 from deepconvart.methods import canvas
 from deepconvart.methods.base import Effort, Method, Task, Tier
-from deepconvart.methods.canvas import CanvasSettings
-from deepconvart.methods.retouch import roughen
+from deepconvart.methods.layers import LayeredSettings, paint_in_layers
 from deepconvart.runtime.painter import paint_once
+from deepconvart.runtime.weights import Arrays
 
 SECONDS_A_MEGAPIXEL = {"lite": 0.3, "vgg": 2.5}
 
 
-class DeepConvArtSettings(CanvasSettings):
+class DeepConvArtSettings(LayeredSettings):
     encoder: Encoder = Field(
         default="lite",
         title="Encoder",
@@ -28,15 +29,18 @@ class DeepConvArtSettings(CanvasSettings):
 
 def paint(task: Task[DeepConvArtSettings], attends: bool) -> Pixels:
     settings, weight, photo = task.settings, task.settings.eased_weight, canvas.begin(task)
-    sketch = roughen(photo, weight, settings.seed)
-    style = canvas.weighted_description(task, sketch, settings.encoder)
-    boldness, attention = settings.enhance * weight, weight * attends
-    painting = paint_once(sketch, style, settings.encoder, boldness, attention, memory=task.memory)
+    style = canvas.weighted_description(task, photo, settings.encoder)
+
+    def paint_pass(draft: Pixels, usual: float, memory: Arrays | None) -> Pixels:
+        boldness = float(np.interp(settings.enhance, [0, 0.5, 1], [0, usual, 1]))
+        return paint_once(draft, style, settings.encoder, boldness * weight, weight * attends, memory=memory)
+
+    painting = paint_in_layers(task, photo, paint_pass)
     return canvas.finish(task, painting, photo, lite=style if settings.encoder == "lite" else None)
 
 
 def _effort(photo: Size, output: Size, settings: DeepConvArtSettings) -> Effort:
-    return canvas.effort(photo, output, settings, SECONDS_A_MEGAPIXEL[settings.encoder])
+    return canvas.effort(photo, output, settings, SECONDS_A_MEGAPIXEL[settings.encoder] * settings.painted_area)
 
 
 def _method(number: int, summary: str) -> Method[DeepConvArtSettings]:

@@ -5,7 +5,9 @@ from math import ceil, log
 import cv2
 
 from deepconvart.images import Pixels, Size
+from deepconvart.images.filters import Field, overlay_part
 from deepconvart.images.resize import resize
+from deepconvart.memory import make_room
 from deepconvart.runtime.painter import paint_once
 from deepconvart.runtime.weights import Arrays
 
@@ -24,11 +26,20 @@ def steps_between(start: Size, end: Size) -> list[Size]:
     return [end.scaled(ratio ** (step / count - 1)) for step in range(1, count + 1)]
 
 
-def enlarge(painting: Pixels, photo: Pixels, style: Arrays, detail: float) -> Pixels:
-    """Enlarge the painting to the photo's size, working in the share `detail` of what only the photo shows."""
+def enlarge(painting: Pixels, photo: Pixels, style: Arrays, detail: float, spared: Field | None) -> Pixels:
+    """Enlarge the painting to the photo's size, working in the share `detail` of what only the photo shows.
+
+    `spared` is the share of the repainting that each place does without.
+    """
     small, large = Size.of(painting), Size.of(photo)
+    make_room(large.area)
     strokes = cv2.GaussianBlur(painting, (5, 5), SMOOTHING)
-    repainted = paint_once(draft(strokes, photo, detail), style, "lite", boldness=0, margin=SEAM_MARGIN)
+    drafted = draft(strokes, photo, detail)
+    repainted = paint_once(drafted, style, "lite", boldness=0, margin=SEAM_MARGIN)
+    make_room(large.area)
+    if spared is not None:
+        overlay_part(repainted, drafted, spared)
+    del drafted  # it may be 150 MB
 
     # Each repainting would raise the contrast a little, so the smaller painting's low frequencies are put back.
     coarse = small.scaled(1 / 2)

@@ -9,14 +9,16 @@ from deepconvart.errors import ImageError, SettingError
 from deepconvart.images import Picture, Pixels, Size
 from deepconvart.images.companions import LONGEST_SIDE, read_companion
 from deepconvart.images.decode import ImageSource, label
-from deepconvart.images.filters import Field, guided_filter, overlay
+from deepconvart.images.filters import Field, guided_filter, overlay, to_bytes
 from deepconvart.images.resize import resize
+from deepconvart.methods.subject import detect_subject
 from deepconvart.runtime import engine_for
 from deepconvart.runtime.painter import pad
 from deepconvart.styles.style import Style
 
 FEATHER = 0.003  # the deviation of a mask's blur, as a share of the long side
 FAINTEST = 8  # in 8-bit levels: a mask with nothing brighter is taken for a mistake
+HALF = 128
 MOST_REGIONS = 12
 REGION_SIDE = 512
 EMBEDDING_STRIDE = 8
@@ -50,11 +52,19 @@ def check_mask_count(masks: int, styles: int) -> None:
         raise SettingError(f"mask: give one for each style, or one for all, not {masks} for {styles}")
 
 
-def find_regions(photo: Pixels, count: int) -> Pixels:
-    """Each pixel's region, largest first from 0, at a long side of 512: k-means on StyleBank's embedding."""
+def find_regions(photo: Pixels, count: int) -> list[Pixels]:
+    """Return 8-bit masks at a long side of 512: any subject and its background, then the background's regions."""
     if not 2 <= count <= MOST_REGIONS:
         raise SettingError(f"count={count}: a photo can be divided into 2 to {MOST_REGIONS} regions")
     small = resize(photo, Size.of(photo).with_long_side(REGION_SIDE))
+    subject = to_bytes(255 * detect_subject(small).mask)
+    if subject.max() < HALF or subject.min() >= HALF:
+        return _divide(small, np.ones_like(subject, bool), count)
+    return [subject, ~subject, *(_divide(small, subject < HALF, count - 2) if count > 3 else [])]
+
+
+def _divide(small: Pixels, included: Pixels, count: int) -> list[Pixels]:
+    """Return masks that share out the included pixels, largest first: k-means on StyleBank's embedding."""
     padded = pad(small)
     embedding = engine_for("stylebank").run("embed", {"pixels": padded})["embedding"]
     grid = Size.of(embedding)
@@ -63,11 +73,14 @@ def find_regions(photo: Pixels, count: int) -> Pixels:
     texture = cv2.GaussianBlur(np.ascontiguousarray(embedding), (0, 0), 1.5)  # regions, not single edges
     features = np.hstack([_spread(texture, 1), _spread(colour, COLOUR_WEIGHT), _spread(place, PLACE_WEIGHT)])
 
-    labels = _cluster(features, count).reshape(grid[::-1])
+    sampled = resize(pad(included.astype(np.float32)), grid).ravel() > 0
+    centres = _cluster(features[sampled] if sampled.sum() >= count else features, count)
+    labels = np.linalg.norm(features[:, None] - centres, axis=2).argmin(1).reshape(grid[::-1])
     votes = cv2.GaussianBlur(np.eye(count, dtype=np.float32)[labels] * 255, (0, 0), 0.8)
     snapped = guided_filter(padded, resize(votes, grid.scaled(2)), radius=3, epsilon=1e-3)  # to the photo's own edges
     labels = cv2.medianBlur(snapped[: small.shape[0], : small.shape[1]].argmax(2).astype(np.uint8), 5)
-    return np.argsort(np.argsort(-np.bincount(labels.ravel()), kind="stable")).astype(np.uint8)[labels]
+    masks = [((labels == each) & included).astype(np.uint8) * 255 for each in np.unique(labels[included])]
+    return sorted(masks, key=cv2.countNonZero, reverse=True)
 
 
 def _read_mask(source: ImageSource, photo: Picture, size: Size) -> Field:
@@ -93,4 +106,4 @@ def _spread(features: Pixels, weight: float) -> Pixels:
 def _cluster(features: Pixels, count: int) -> Pixels:
     cv2.setRNGSeed(0)  # OpenCV's generator belongs to this thread
     until = (cv2.TERM_CRITERIA_MAX_ITER, ROUNDS, 0)
-    return cv2.kmeans(features, count, None, until, 2, cv2.KMEANS_PP_CENTERS)[1]  # type: ignore[call-overload]
+    return cv2.kmeans(features, count, None, until, 2, cv2.KMEANS_PP_CENTERS)[2]

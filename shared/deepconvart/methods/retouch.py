@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from deepconvart.images import Pixels, Size
+from deepconvart.images.filters import Field, luma, overlay_part, to_bytes
 from deepconvart.images.resize import resize
 
 NOISE = 2  # in 8-bit levels
@@ -21,17 +22,24 @@ def roughen(pixels: Pixels, strength: float, seed: int) -> Pixels:
 
 def fill_hidden(pixels: Pixels, alpha: Pixels) -> Pixels:
     """Give transparent pixels the visible ones' mean colour, since files keep anything at all under them."""
-    filled = np.full_like(pixels, np.rint(cv2.mean(pixels, alpha)[:3]))
-    return cv2.copyTo(pixels, alpha, filled)
+    mean, hidden = np.rint(cv2.mean(pixels, alpha)[:3]), (alpha == 0).view(np.uint8)
+    return cv2.copyTo(np.full_like(pixels, mean), hidden, pixels)  # in place, since the pixels may be 150 MB
 
 
-def keep_colours(painting: Pixels, photo: Pixels) -> Pixels:
-    """The painting's light and dark, at the photo's brightness and contrast, in the photo's colours."""
-    result, luma = cv2.cvtColor(photo, cv2.COLOR_RGB2YCrCb), cv2.cvtColor(painting, cv2.COLOR_RGB2GRAY)
-    (wanted_mean, wanted_deviation), (mean, deviation) = (np.array(cv2.meanStdDev(x))[:, 0, 0] for x in (result, luma))
+def keep_colours(painting: Pixels, photo: Pixels, natural: Field | None) -> Pixels:
+    """The painting's light and dark, at the photo's brightness and contrast, in the photo's colours.
+
+    `natural` is the mask of a subject that already has its own brightness.
+    """
+    result, light = cv2.cvtColor(photo, cv2.COLOR_RGB2YCrCb), luma(painting)
+    rest = None if natural is None else cv2.resize((natural < 0.5).astype(np.uint8), Size.of(photo))
+    (wanted_mean, wanted_deviation), (mean, deviation) = (
+        np.array(cv2.meanStdDev(each, mask=rest))[:, 0, 0] for each in (result, light)
+    )
     gain = max(wanted_deviation, min(deviation, FLATTEST)) / max(deviation, 1)
-    curve = np.rint((np.arange(256) - mean) * gain + wanted_mean).clip(0, 255).astype(np.uint8)
-    return cv2.cvtColor(cv2.insertChannel(cv2.LUT(luma, curve), result, 0), cv2.COLOR_YCrCb2RGB)
+    matched = cv2.LUT(light, to_bytes((np.arange(256) - mean) * gain + wanted_mean))
+    light = matched if natural is None else overlay_part(matched, light, natural)
+    return cv2.cvtColor(cv2.insertChannel(light, result, 0), cv2.COLOR_YCrCb2RGB)
 
 
 def fade(painting: Pixels, photo: Pixels, style_weight: float) -> Pixels:

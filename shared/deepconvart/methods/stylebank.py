@@ -1,29 +1,37 @@
 """StyleBank: each style is one learned filter. A blend fuses the filters linearly, so it costs no more than one."""
 
-from functools import partial
-
-from deepconvart.images import Pixels
+from deepconvart.images import Pixels, Size
 from deepconvart.methods import canvas
-from deepconvart.methods.base import Method, Task, Tier
-from deepconvart.methods.canvas import CanvasSettings
-from deepconvart.methods.retouch import roughen
+from deepconvart.methods.base import Effort, Method, Task, Tier
+from deepconvart.methods.layers import LayeredSettings, paint_in_layers
 from deepconvart.runtime.painter import paint_once
+from deepconvart.runtime.weights import Arrays
+
+SECONDS_A_MEGAPIXEL = 0.4
+FULL_BOLDNESS = 0.5  # a bank has no boldness, so a layer that is gentler than this takes a share of the bank
 
 
-def paint(task: Task[CanvasSettings]) -> Pixels:
+def paint(task: Task[LayeredSettings]) -> Pixels:
     bank, weight = task.style.description("stylebank"), task.settings.eased_weight
+
+    def paint_pass(draft: Pixels, boldness: float, memory: Arrays | None) -> Pixels:
+        return paint_once(draft, bank, "stylebank", weight * min(1, boldness / FULL_BOLDNESS), memory=memory)
+
     photo = canvas.begin(task)
-    painting = paint_once(roughen(photo, weight, task.settings.seed), bank, "stylebank", weight, memory=task.memory)
-    return canvas.finish(task, painting, photo)
+    return canvas.finish(task, paint_in_layers(task, photo, paint_pass), photo)
+
+
+def _effort(photo: Size, output: Size, settings: LayeredSettings) -> Effort:
+    return canvas.effort(photo, output, settings, SECONDS_A_MEGAPIXEL * settings.painted_area)
 
 
 STYLEBANK = Method(
     title="StyleBank",
     summary="Paints with a filter that was learnt from one painting, and so with its own motifs. Presets have one.",
-    settings=CanvasSettings,
+    settings=LayeredSettings,
     paint=paint,
     reads=canvas.reads,
-    effort=partial(canvas.effort, seconds_a_megapixel=0.4),
+    effort=_effort,
     tiers=(Tier("stylebank", credits=1, video=True),),
     needs="bank",
 )

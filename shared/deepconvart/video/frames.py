@@ -2,12 +2,13 @@
 
 from typing import Any
 
-import cv2
+import numpy as np
 
 from deepconvart.images import Picture, Pixels, Size
+from deepconvart.images.filters import overlay, sharpen, to_bytes
 from deepconvart.images.resize import resize
 from deepconvart.methods.base import Method, Task
-from deepconvart.methods.canvas import UNSEEN_DETAIL, CanvasSettings
+from deepconvart.methods.canvas import CanvasSettings, subject_for
 from deepconvart.methods.enlarge import SLIGHT, draft
 from deepconvart.painting import run
 from deepconvart.runtime.weights import Arrays
@@ -20,20 +21,26 @@ SHARPENING, SHARPENED_PIXELS = 0.6, 1.6  # gives the strokes back the contrast t
 class FramePainter:
     def __init__(self, style: Style, method: Method[Any], settings: CanvasSettings, size: Size) -> None:
         self.style, self.method, self.settings, self.size = style, method, settings, size
-        self._steadier, self._memory = Steadier(), Arrays()
+        self._steadier = Steadier()
+        self._memory: dict[float, Arrays] = {}
 
     def paint(self, photo: Pixels) -> Pixels:
-        """At the canvas's size."""
+        """At the canvas's size. A subject that stays the photo is marked in a fourth channel, which is steadied too."""
         if not self._steadier.follow(photo):
             self._memory.clear()
-        task = Task(Picture(photo, None, Size.of(photo)), self.style, self.settings, self.size, memory=self._memory)
+        picture, subject = Picture(photo, None, Size.of(photo)), subject_for(photo, self.settings)
+        task = Task(picture, self.style, self.settings, self.size, subject=subject, memory=self._memory)
         painting = run(self.method, task)
+        if subject and self.settings.subject == "photo":
+            painting = np.dstack([painting, to_bytes(255 * resize(subject.mask, Size.of(painting)))])
         return self._steadier.steady(painting) if self.settings.style_weight else painting
 
-    def finish(self, painting: Pixels, photo: Pixels) -> Pixels:
+    def finish(self, painted: Pixels, photo: Pixels) -> Pixels:
         """At the result's size. It is not repainted as a picture is: that would flicker, and halve the speed."""
-        amount, blurred = SHARPENING * self.settings.style_weight, cv2.GaussianBlur(painting, (0, 0), SHARPENED_PIXELS)
-        painting = cv2.addWeighted(painting, 1 + amount, blurred, -amount, 0)
+        painting = sharpen(painted[..., :3], SHARPENING * self.settings.style_weight, SHARPENED_PIXELS)
         if max(self.size) > SLIGHT * max(Size.of(painting)):
-            return draft(painting, resize(photo, self.size), max(UNSEEN_DETAIL, 1 - self.settings.eased_weight))
-        return resize(painting, self.size)
+            painting = draft(painting, resize(photo, self.size), self.settings.detail(seen=False))
+        painting = resize(painting, self.size)
+        if painted.shape[2] == 3:
+            return painting
+        return overlay(painting, resize(photo, self.size), painted[..., 3] / np.float32(255))

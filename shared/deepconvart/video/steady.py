@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from deepconvart.images import Pixels, Size
-from deepconvart.images.filters import Field, overlay
+from deepconvart.images.filters import Field, displace, overlay, to_bytes
 from deepconvart.images.resize import glance
 
 FLOW_AREA = 384 * 216
@@ -59,14 +59,14 @@ class Steadier:
         if self._painting is not None:
             exact = overlay(exact, warp(self._painting, self._motion), self._kept)
         self._painting = exact
-        return cv2.add(exact, 0, dtype=cv2.CV_8U)  # type: ignore[call-overload]
+        return to_bytes(exact)
 
 
 def warp(pixels: Pixels, flow: Pixels) -> Pixels:
     """`flow` says where each pixel comes from. It may be of a smaller size."""
     size = Size.of(pixels)
     scaled = cv2.resize(flow * np.divide(size, Size.of(flow), dtype=np.float32), size)
-    return cv2.remap(pixels, scaled, None, cv2.INTER_CUBIC | cv2.WARP_RELATIVE_MAP, None, cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+    return displace(pixels, scaled, cv2.INTER_CUBIC)
 
 
 def _mismatch(frame: Pixels, other: Pixels) -> Pixels:

@@ -11,8 +11,10 @@ from deepconvart.methods import canvas, deepconvart
 from deepconvart.methods.base import Effort, Method, Task, Tier
 from deepconvart.methods.canvas import CanvasSettings
 from deepconvart.methods.deepconvart import DeepConvArtSettings
+from deepconvart.methods.layers import SINGLE_PASS
 
 LARGEST_AREA = 1280**2  # of the canvas that is optimised; VGG's gradients take gigabytes
+WHOLE_AREA, STRIPS_COST = 600_000, 1.5  # a CPU reads a larger canvas in strips, which takes this much longer
 SECONDS_A_MEGAPIXEL_STEP = 10  # with the coarse steps that go with it
 DONE = 0.95  # the share of the time before the canvas is enlarged
 
@@ -49,7 +51,7 @@ def paint(task: Task[GatysSettings]) -> Pixels:
     from deepconvart.methods.gatys.optimise import optimise
 
     photo = canvas.begin(task)
-    plain = DeepConvArtSettings(**settings.model_dump(include={*CanvasSettings.model_fields}) | {"gentle_faces": False})
+    plain = DeepConvArtSettings(**settings.model_dump(include={*CanvasSettings.model_fields}) | SINGLE_PASS)
     painting = start = deepconvart.paint(Task(task.picture, task.style, plain, Size.of(photo)), attends=True)
     for share, painting in optimise(start, photo, paintings, settings):
         task.show(painting)
@@ -60,7 +62,8 @@ def paint(task: Task[GatysSettings]) -> Pixels:
 
 
 def _effort(photo: Size, output: Size, settings: GatysSettings) -> Effort:
-    step = settings.canvas_size(photo).area / 1e6 * SECONDS_A_MEGAPIXEL_STEP
+    area = settings.canvas_size(photo).area
+    step = area / 1e6 * SECONDS_A_MEGAPIXEL_STEP * (STRIPS_COST if area > WHOLE_AREA else 1)
     optimising = min(settings.steps * step, settings.time_limit or float("inf"))
     return canvas.long_effort(photo, output, settings, optimising + 2 * step)  # and the targets
 

@@ -11,6 +11,7 @@ from torch.utils.checkpoint import checkpoint
 
 from deepconvart.images import Pixels, Size
 from deepconvart.images.resize import resize
+from deepconvart.methods.gatys import WHOLE_AREA
 from deepconvart.networks.encoders import VggEncoder
 from deepconvart.networks.tensors import from_array, half_precision
 
@@ -19,7 +20,7 @@ CONTENT_WEIGHT = 0.02
 ROUGHNESS_WEIGHT = 0.5
 OVERFLOW_WEIGHT = 100
 SMALLEST_SIDE = 32
-WHOLE_AREA, STRIP_AREA = 600_000, 420_000  # in float32, VGG's gradient takes over 2 KB a pixel
+STRIP_AREA = 420_000  # in float32, VGG's gradient takes over 2 KB a pixel
 STRIDE, MARGIN = 16, 32  # of VGG's deepest layer, and around a strip
 
 

@@ -23,7 +23,7 @@ def to_srgb(pixels: Pixels, transfer: int, primaries: int) -> Pixels:
     result, matrix = np.empty_like(pixels), np.array(TO_BT709.get(primaries, np.eye(3)))
     for rows in rows_in_bands(Size.of(pixels)):  # the steps between take 42 bytes a pixel
         light = cv2.transform(cv2.LUT(pixels[rows], _to_light(transfer)), matrix)
-        result[rows] = _to_levels(hdr).take(cv2.add(light, 0, dtype=cv2.CV_16U))  # type: ignore[call-overload]
+        result[rows] = _to_levels(hdr).take(cv2.add(light, 0, dtype=cv2.CV_16U))  # type: ignore[arg-type]
     return result
 
 

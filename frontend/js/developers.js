@@ -1,5 +1,5 @@
 /** The developers' page: prices, buying credits, and an account's balance. */
-/** @import { Catalogue, Pack } from "./types.js" */
+/** @import { Pack } from "./types.js" */
 
 import "./layout.js";
 import { callJson, catalogue, Refusal } from "./api.js";
@@ -30,9 +30,7 @@ function money(cents, currency, extraDigits = 0) {
 }
 
 async function showPrices() {
-  const { methods, packs, video, learning } = /** @type {Catalogue & {learning: {available: boolean}}} */ (
-    await catalogue()
-  );
+  const { methods, packs, video, learning } = await catalogue();
   const [pack] = packs;
   const rows = methods.flatMap(({ title, tiers }) =>
     tiers.toReversed().map(({ when, credits_per_megapixel: rate, phone_photo_credits: credits }) => {

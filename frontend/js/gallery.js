@@ -7,6 +7,9 @@ import { counted, find, make } from "./dom.js";
 import { attempt, tell } from "./notice.js";
 import { credit, hangExamples, hangPost, settingsOf } from "./wall.js";
 
+// A post that lacks these settings is older than they are, and was painted like this.
+const UNLISTED_SETTINGS = { layers: "1", subject: "painted" };
+
 const detail = find("#detail", HTMLDialogElement);
 /** @type {Map<string, Post>} */
 const posts = new Map();
@@ -52,7 +55,7 @@ async function showLinkedPost() {
 
 /** @param {Post} post */
 function lookOf(post) {
-  const query = new URLSearchParams({ method: post.method });
+  const query = new URLSearchParams({ method: post.method, ...UNLISTED_SETTINGS });
   for (const [name, value] of Object.entries(post.settings)) query.set(name, String(value));
   for (const { name, weight } of post.styles) query.append("style", `${name}:${weight}`);
   return `/?${query}`;

@@ -10,7 +10,7 @@
  * @typedef {{name: string, title: string, summary: string, needs: string, settings: Record<string, Setting>,
  *   tiers: Tier[]}} Method
  * @typedef {{credits: number, cents: number, currency: string}} Pack
- * @typedef {{default: string, methods: Method[], video: Tier, learning: Tier, packs: Pack[],
+ * @typedef {{default: string, methods: Method[], video: Tier, learning: Tier & {available: boolean}, packs: Pack[],
  *   limits: Record<string, number>}} Catalogue
  * @typedef {{id: string, token: string, status: string, progress: number, output: string | null, width: number,
  *   height: number, error: {detail: string} | null, expires_at: string, urls: Record<string, string>, kind: string,
@@ -18,7 +18,8 @@
  * @typedef {{name: string | null, title: string | null, artist: string | null, year: string | null,
  *   weight: number}} Credit
  * @typedef {{title: string, width: number, height: number, method: string, settings: Values, styles: Credit[]}} Shown
- * @typedef {Shown & {id: string, image: string, thumbnail: string, rating: number | null, ratings: number}} Post
+ * @typedef {Shown & {id: string, image: string, thumbnail: string, rating: number | null, ratings: number,
+ *   state?: string}} Post
  */
 
 export {};

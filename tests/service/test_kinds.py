@@ -6,6 +6,7 @@ from io import BytesIO
 import numpy as np
 import pytest
 from PIL import Image
+from skimage import data
 
 import deepconvart
 from deepconvart.service.tables import Job
@@ -50,6 +51,16 @@ def test_regions_and_suggestions_need_no_key(laptop):
     ]
     assert visitor.send("/v1/previews", files=[("mask", ("m.png", masks[0]))]).status_code == 200
     assert visitor.post("/v1/previews/suggestions", files=files).json() == deepconvart.suggest(PHOTO)
+
+
+def test_a_portraits_subject_is_found_and_its_painting_can_be_published(laptop):
+    visitor, portrait = laptop.visitor(), Image.fromarray(data.astronaut())
+    files = {"photo": saved(portrait, "PNG")}
+    mask = b64decode(visitor.post("/v1/previews/subject", files=files).json().split(",")[1])
+    assert difference(Image.open(BytesIO(mask)).convert("L"), deepconvart.find_subject(portrait)) == 0
+    for subject, status in (("natural", 200), ("photo", 422)):
+        job = visitor.paint(photo=files["photo"], subject=subject)
+        assert visitor.put(job["urls"]["publication"]).status_code == status
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,9 @@
 """Suggestions, regions, the other methods, learning and video."""
 
 import numpy as np
+from PIL import Image
 from playwright.sync_api import expect
+from skimage import data
 
 import deepconvart
 from tests.clips import frames_of, movie
@@ -58,6 +60,23 @@ def test_regions_are_tapped_and_brushed(server, visit):
     assert difference(repainted(page, lambda: press(page, "Start again")), whole) == 0
     page.locator("#regions").press("ArrowLeft")
     assert difference(repainted(page, lambda: page.locator("#regions").press("Enter")), whole) > 0.1
+
+
+def test_the_subject_and_the_background_each_take_a_style(server, visit):
+    page = visit(server)
+    enter_studio(page, saved(Image.fromarray(data.astronaut()), "PNG"))
+    face, wall = np.s_[13:19, 25:31], np.s_[:18, 52:]
+    natural, photo = (np.asarray(shown(page, each), float) for each in ("#painting", "#original"))
+    painted = np.asarray(repainted(page, lambda: page.get_by_label("People and pets").select_option("painted")))
+    assert difference(painted[face], photo[face]) > 2 * difference(natural[face], photo[face])
+
+    for label in ("Regions", "The Scream"):
+        repainted(page, page.get_by_label(label, exact=label == "Regions").check)
+    behind = np.asarray(repainted(page, lambda: press(page, "Background")))
+    assert difference(behind[face], painted[face]) < 4 < 20 < difference(behind[wall], painted[wall])
+    repainted(page, page.get_by_label("Keep the photo", exact=True).check)
+    kept = np.asarray(repainted(page, lambda: press(page, "Subject")))
+    assert max(difference(kept[face], photo[face]), difference(kept[wall], behind[wall])) < 6
 
 
 def test_the_owner_teaches_stylebank_and_uses_the_slow_methods(serve, visit, painting):

@@ -1,3 +1,4 @@
+import re
 import subprocess
 from pathlib import Path
 
@@ -60,6 +61,21 @@ def test_a_painting_is_published_rated_reported_borrowed_and_withdrawn(server, v
     expect(owner.get_by_role("button", name="Show in the gallery…")).to_be_visible()
     guest.goto("/gallery.html")
     expect(guest.get_by_text("The first place on the wall is free")).to_be_visible()
+
+
+def test_the_look_of_a_post_from_before_layers_is_a_single_pass(serve, visit):
+    customer = Customer(server := serve())
+    customer.put(customer.paint()["urls"]["publication"])
+    listed = server.get("/v1/gallery").json()
+    for name in ("layers", "subject"):
+        del listed["items"][0]["settings"][name]
+    page = visit(server)
+    page.route("**/v1/gallery", lambda route: route.fulfill(json=listed))
+    page.goto("/gallery.html")
+    page.locator("#posts a").click()
+    expect(page.get_by_role("link", name="Use this look")).to_have_attribute(
+        "href", re.compile("layers=1&subject=painted")
+    )
 
 
 def test_the_gallery_loads_more_as_it_scrolls(serve, visit):

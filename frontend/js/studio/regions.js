@@ -1,4 +1,4 @@
-/** Giving parts of the photo a style of their own, or none: by tapping a region that the server found, or brushing. */
+/** Giving parts of the photo a style of their own, or none: the subject, its background, a tapped region or a stroke. */
 /** @import { Choice } from "./palette.js" */
 
 import { callJson } from "../api.js";
@@ -19,6 +19,8 @@ const keepPhoto = find("#keep-photo", HTMLInputElement);
 
 /** @type {Uint8ClampedArray[]} The found regions, as RGBA. */
 let found = [];
+/** @type {Uint8ClampedArray} The people and animals, as RGBA. */
+let subject = new Uint8ClampedArray();
 /** Each pixel's index into `styles`, where the first is for all that is left untouched, and null is the photo. */
 let owners = new Uint8Array();
 /** @type {(Choice | null)[]} */
@@ -63,15 +65,22 @@ export const baseStyle = () => (editing && styles[0]) || chosen();
 
 /** @param {Blob} proxy */
 async function divide(proxy) {
-  const body = new FormData();
-  body.set("photo", proxy);
-  body.set("count", String(REGIONS));
-  /** @type {string[]} */
-  const urls = await callJson("/v1/previews/regions", { method: "POST", body });
-  const images = urls.map((src) => Object.assign(new Image(), { src }));
+  const [forSubject, forRegions] = [new FormData(), new FormData()];
+  for (const body of [forSubject, forRegions]) body.set("photo", proxy);
+  forRegions.set("count", String(REGIONS));
+  /** @type {[string, string[]]} */
+  const urls = await Promise.all([
+    callJson("/v1/previews/subject", { method: "POST", body: forSubject }),
+    callJson("/v1/previews/regions", { method: "POST", body: forRegions }),
+  ]);
+  const images = urls.flat().map((src) => Object.assign(new Image(), { src }));
   await Promise.all(images.map((image) => image.decode()));
-  const { width, height } = Object.assign(canvas, { width: images[0].width, height: images[0].height });
-  found = images.map((image) => (tint.drawImage(image, 0, 0), tint.getImageData(0, 0, width, height).data));
+  const { width, height } = Object.assign(canvas, { width: images[1].width, height: images[1].height });
+  [subject, ...found] = images.map((image) => {
+    tint.drawImage(image, 0, 0, width, height);
+    return tint.getImageData(0, 0, width, height).data;
+  });
+  find("#subject-tools").hidden = !subject.some((level, index) => index % 4 === 0 && level > 127);
   tint.clearRect(0, 0, width, height);
   owners = new Uint8Array(width * height);
   cursor = { x: width >> 1, y: height >> 1 };
@@ -84,7 +93,8 @@ function touched() {
   const { width, height } = canvas;
   const radius = BRUSH * Math.max(width, height);
   if (brushing()) return (pixel) => Math.hypot((pixel % width) - cursor.x, pixel / width - cursor.y) < radius;
-  const region = found.find((data) => data[4 * (cursor.y * width + cursor.x)] > 127);
+  // The background comes before its own regions, so the last match is the smallest.
+  const region = found.findLast((data) => data[4 * (cursor.y * width + cursor.x)] > 127);
   return (pixel) => (region?.[4 * pixel] ?? 0) > 127;
 }
 
@@ -95,7 +105,8 @@ function stencil(inside) {
   return image;
 }
 
-function touch() {
+/** Give the chosen style to some pixels. */
+function touch(inside = touched()) {
   const brush = keepPhoto.checked ? null : chosen();
   if (!styles.includes(brush)) {
     if (brush && styles.filter((style, index) => style && owners.includes(index)).length >= MOST_STYLES) {
@@ -103,7 +114,7 @@ function touch() {
     }
     styles.push(brush);
   }
-  const [owner, inside] = [styles.indexOf(brush), touched()];
+  const owner = styles.indexOf(brush);
   owners.forEach((_, pixel) => inside(pixel) && (owners[pixel] = owner));
   tint.putImageData(
     stencil((pixel) => owners[pixel] === owner),
@@ -151,5 +162,7 @@ canvas.onkeydown = (event) => {
   else return;
   event.preventDefault();
 };
+find("#fill-subject").onclick = () => attempt(async () => (touch((pixel) => subject[4 * pixel] > 127), commit()));
+find("#fill-background").onclick = () => attempt(async () => (touch((pixel) => subject[4 * pixel] <= 127), commit()));
 find("#clear-regions").onclick = () => attempt(async () => (clearRegions(), commit()));
 find("#swatches").addEventListener("input", () => (keepPhoto.checked = false));

@@ -94,7 +94,7 @@ async function present(job, signal) {
     else await stage.show(stage.painting, picture, signal);
     offerDownloads(job, picture);
   }
-  /** @param {Post & {state?: string} | null} post */
+  /** @param {Post | null} post */
   function describe(post) {
     const parts = ["afterwards", "delete", ...(picture ? ["finished"] : [])];
     if (job.kind === "picture") parts.push(post ? "published" : "publish");

@@ -10,6 +10,7 @@ const RESULT_SIZES = {
   4096: "Print, 4096 px",
   6600: "Poster, 6600 px",
 };
+const FIRST_SETTINGS = ["subject", "layers"];
 const LONGEST_SLIDER = 10_000;
 /** @type {Record<string, string>} */
 const NEEDS = { bank: "a built-in or learned style", painting: "a picture of your own as the style" };
@@ -45,7 +46,9 @@ export function offerSettings(catalogue) {
   /** @param {(string | undefined)[]} types */
   const rows = (...types) =>
     types.flatMap((type) => [...controls.values()].filter((each) => each.setting.type === type)).map(({ row }) => row);
+  const first = FIRST_SETTINGS.flatMap((name) => controls.get(name)?.row ?? []);
   form.replaceChildren(
+    ...first,
     ...rows("number", "boolean"),
     make(
       "div",
@@ -58,7 +61,7 @@ export function offerSettings(catalogue) {
       "details",
       {},
       make("summary", {}, "More settings"),
-      make("div", {}, ...rows(undefined, "integer", "string", "array")),
+      make("div", {}, ...rows(undefined, "integer", "string", "array").filter((row) => !first.includes(row))),
     ),
   );
   refresh();

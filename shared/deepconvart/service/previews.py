@@ -1,13 +1,15 @@
 """Small pictures made while the caller waits. Nothing is stored."""
 
 from dataclasses import replace
+from functools import partial
 
 from deepconvart.images import Picture, Size
 from deepconvart.images.decode import DECODING_SECONDS, read_picture, read_size
 from deepconvart.images.encode import FORMATS, JPEG, encode
 from deepconvart.images.resize import shrink
 from deepconvart.methods import DEFAULT_METHOD, configure
-from deepconvart.painting import paint_picture, regions
+from deepconvart.methods.canvas import subject_for
+from deepconvart.painting import find_subject, paint_picture, regions
 from deepconvart.service import rations
 from deepconvart.service.context import Service
 from deepconvart.service.orders.base import image_size
@@ -21,6 +23,8 @@ from deepconvart.styles.suggest import suggest
 MAX_PIXELS = 4_200_000  # 2048 x 2048 is "4 megapixels"
 MAX_SIDE = 1024
 SWATCH_SIDE = 288
+# At this size, a single further layer is as broad as the broadest of a full picture.
+SWATCH_SETTINGS = {"size": SWATCH_SIDE, "output_size": SWATCH_SIDE, "layers": 2}
 
 SCREEN_JPEG = JPEG._replace(options={"quality": 88})
 SCREEN_WEBP = FORMATS["webp"]._replace(options={"quality": 88, "method": 0})
@@ -45,16 +49,21 @@ def swatches(service: Service, caller: Caller, photo: bytes) -> dict[str, bytes]
     _small_size(photo)
     rations.take_preview(service, caller, 1 - PREVIEW_SECONDS)
     picture = _reduced(photo, SWATCH_SIDE)
-    method, settings = configure(
-        DEFAULT_METHOD, {"size": SWATCH_SIDE, "output_size": SWATCH_SIDE, "gentle_faces": False}
-    )
-    paintings = {name: paint_picture(picture, load_style(name), method, settings) for name in style_names(service)}
+    method, settings = configure(DEFAULT_METHOD, SWATCH_SETTINGS)
+    paint = partial(paint_picture, picture, subject=subject_for(picture.pixels, settings))
+    paintings = {name: paint(load_style(name), method, settings) for name in style_names(service)}
     return {name: encode(painting.to_image(), SCREEN_JPEG) for name, painting in paintings.items()}
 
 
 def suggestions(photo: bytes) -> list[str]:
     _small_size(photo)
     return suggest(photo)
+
+
+def subject_mask(photo: bytes) -> bytes:
+    """Return the mask of the photo's people and animals, as a PNG of a preview's size at most."""
+    _small_size(photo)
+    return encode(find_subject(_reduced(photo, MAX_SIDE).to_image()).convert("RGB"), FORMATS["png"])
 
 
 def masks(photo: bytes, count: int) -> list[bytes]:

@@ -51,9 +51,19 @@ async def suggestions(request: Request, service: TheService, caller: Previewer, 
     )
 
 
+@router.post("/subject", openapi_extra=documented(PhotoForm))
+async def subject(request: Request, service: TheService, caller: Previewer, fields: Fields) -> str:
+    """A mask of the photo's people and animals, as a data URL. It is black if there are none."""
+    form = parse(PhotoForm, fields)
+    png = await request.app.state.previewing.run(
+        lambda: previews.subject_mask(read_source(service, caller, form.photo))
+    )
+    return _data_url(png, "png")
+
+
 @router.post("/regions", openapi_extra=documented(RegionsForm))
 async def regions(request: Request, service: TheService, caller: Previewer, fields: Fields) -> list[str]:
-    """A mask for each region of the photo, largest first, as data URLs."""
+    """Masks as data URLs: any subject, its background, and then regions of like colour, largest first."""
     form = parse(RegionsForm, fields)
     pngs = await request.app.state.previewing.run(
         lambda: previews.masks(read_source(service, caller, form.photo), form.count)

@@ -7,7 +7,7 @@ RESOLVE := $(BIN)/uv pip compile pyproject.toml --quiet --no-header --no-annotat
 RESOLVE_IMAGE := $(RESOLVE) --constraint $(LOCK) --python-platform x86_64-manylinux_2_36 --extra lambda
 FLAVOURS ?= light cpu cuda
 
-.PHONY: run test pytest lint programs deploy images locks upgrade
+.PHONY: run test pytest pytest-service pytest-rest lint programs deploy images locks upgrade
 
 run: .venv/base
 	$(BIN)/deepconvart serve --open
@@ -15,10 +15,21 @@ run: .venv/base
 TOOLS := programs .venv/dev node_modules/.package-lock.json
 
 test: $(TOOLS)
-	$(MAKE) --jobs 2 lint pytest
+	$(MAKE) --jobs 2 pytest-service lint pytest-rest
 
 pytest: $(TOOLS)
 	$(BIN)/pytest
+
+# Two processes. These tests mostly wait or use one core, and they alone need the synthesised templates.
+SERVICE_TESTS := tests/infra tests/service tests/site
+# OpenMP's threads would spin, on the core that the other process needs.
+pytest-service pytest-rest: export OMP_WAIT_POLICY := PASSIVE
+
+pytest-service: $(TOOLS)
+	$(BIN)/pytest $(SERVICE_TESTS)
+
+pytest-rest: $(TOOLS)
+	$(BIN)/pytest $(SERVICE_TESTS:%=--ignore %)
 
 lint: $(TOOLS)
 	$(BIN)/ruff check .

@@ -30,7 +30,8 @@ class SettingError(DeepConvArtError, ValueError):
 
     @classmethod
     def explaining(cls, error: ValidationError) -> "SettingError":
-        faults = (f"{each['loc'][0]}={short(each['input'])}: {each['msg'].lower()}" for each in error.errors())
+        causes = ((each, each["msg"].removeprefix("Value error, ")) for each in error.errors())
+        faults = (f"{each['loc'][0]}={short(each['input'])}: {cause[0].lower()}{cause[1:]}" for each, cause in causes)
         return cls("; ".join(faults))
 
 

@@ -11,11 +11,14 @@ from PIL import Image
 
 from deepconvart.errors import SettingError, SizeWarning
 from deepconvart.images import Picture, Pixels, Size
-from deepconvart.images.decode import ImageSource, label, read_picture
+from deepconvart.images.crop import crop_picture, largest_within
+from deepconvart.images.decode import MAX_SIDE, ImageSource, label, read_picture
 from deepconvart.images.filters import overlay_part, to_bytes
-from deepconvart.images.resize import resize
+from deepconvart.images.paper import advise_dpi
+from deepconvart.images.resize import glance, resize
 from deepconvart.methods import DEFAULT_METHOD, canvas, configure, retouch
 from deepconvart.methods.base import Method, Report, Settings, Task, unwatched
+from deepconvart.methods.framing import frame
 from deepconvart.methods.regions import REGION_SIDE, find_regions, paint_regions
 from deepconvart.methods.subject import Subject, detect_subject
 from deepconvart.styles.load import StyleSource, load_style
@@ -23,6 +26,7 @@ from deepconvart.styles.style import Style
 
 MAX_OUTPUT_PIXELS = 50_000_000
 SUBJECT_SIDE = 1536  # at which `find_subject` refines its mask's edges
+FRAMING_SIDE = 640  # at which a print's subject is looked for
 
 
 def paint(
@@ -44,7 +48,7 @@ def paint(
     loaded = load_style(style)
     picture = read_photo(photo, chosen, checked)
     result = paint_picture(picture, loaded, chosen, checked, progress, lambda each: watch(Image.fromarray(each)))
-    if checked.output_size is None and result.size != picture.size:
+    if not (checked.output_size or checked.print_size) and result.size != picture.size:
         limit, (width, height) = MAX_OUTPUT_PIXELS // 10**6, result.size
         message = f"{label(photo, 'photo')} is over {limit} megapixels, so it was painted at {width}x{height}"
         warnings.warn(message, SizeWarning, stacklevel=2)
@@ -66,8 +70,19 @@ def regions(photo: ImageSource, count: int = 5) -> list[Image.Image]:
     return [Image.fromarray(mask) for mask in find_regions(picture.pixels, count)]
 
 
-def read_photo(photo: ImageSource, method: Method[Any], settings: Settings) -> Picture:
-    return read_picture(photo, needed=lambda size: max(output_size(size, settings), method.reads(size, settings)))
+def read_photo(photo: ImageSource, method: Method[Any], settings: Settings, side: int | None = None) -> Picture:
+    """Decode as much of a photo as its painting needs, and crop it if it is for a print. See `output_size`."""
+
+    def needed(size: Size) -> Size:
+        kept = painted_part(size, settings)
+        most = max(output_size(size, settings, side), method.reads(kept, settings))
+        return most if kept == size else size.scaled(max(most) / max(kept))
+
+    picture = read_picture(photo, needed=needed)
+    if not settings.print_size:
+        return picture
+    small = glance(_visible(picture).pixels, picture.size.with_long_side(FRAMING_SIDE))
+    return crop_picture(picture, frame(small, picture.size, output_size(picture.size, settings)))
 
 
 def paint_picture(
@@ -78,9 +93,10 @@ def paint_picture(
     report: Report = unwatched,
     show: Callable[[Pixels], None] = unwatched,
     subject: Subject | None = None,
+    side: int | None = None,
 ) -> Picture:
-    """A caller that paints one photo several times may pass its `subject`, so that it is found once."""
-    picture, size, started = _visible(picture), output_size(picture.size, settings), itertools.count()
+    """Paint a photo from `read_photo`. A caller that paints it several times may pass its `subject`."""
+    picture, size, started = _visible(picture), output_size(picture.whole_size, settings, side), itertools.count()
     subject = subject or canvas.subject_for(picture.pixels, settings)
 
     def paint_whole(style: Style) -> Pixels:
@@ -95,7 +111,8 @@ def paint_picture(
     if subject and dict(settings)["subject"] == "photo":
         pixels = overlay_part(pixels, resize(picture.pixels, size), subject.mask)
     report(1)
-    return Picture(pixels, None if picture.alpha is None else resize(picture.alpha, size), size, picture.dpi)
+    alpha = None if picture.alpha is None else resize(picture.alpha, size)
+    return Picture(pixels, alpha, size, _dpi(picture, settings, size), crop=picture.crop)
 
 
 def run(method: Method[Any], task: Task[Any]) -> Pixels:
@@ -112,7 +129,37 @@ def run(method: Method[Any], task: Task[Any]) -> Pixels:
     return pixels
 
 
-def output_size(photo: Size, settings: Settings) -> Size:
+def painted_part(photo: Size, settings: Settings) -> Size:
+    """The size of what is left of a photo once it is cropped for a print."""
+    return largest_within(photo, output_size(photo, settings)) if settings.print_size else photo
+
+
+def print_pixels(settings: Settings) -> Size | None:
+    """Those of the print, if one is asked for, before it is turned to suit a photo."""
+    if not (paper := settings.paper):
+        return None
+
+    def fits(dpi: int) -> bool:
+        return paper.pixels(dpi).area <= MAX_OUTPUT_PIXELS and max(paper.pixels(dpi)) <= MAX_SIDE
+
+    size = paper.pixels(dpi := settings.print_dpi)
+    if not fits(dpi):
+        limit = f"{MAX_SIDE:,} a side" if size.area <= MAX_OUTPUT_PIXELS else f"{MAX_OUTPUT_PIXELS // 10**6} megapixels"
+        raise SettingError(
+            f"print_size={paper.name} at {dpi} dpi is {size.width}x{size.height} pixels, which is over {limit}: "
+            f"{advise_dpi(dpi, fits) or 'choose a smaller print'}"
+        )
+    return size
+
+
+def output_size(photo: Size, settings: Settings, side: int | None = None) -> Size:
+    """The result's size or, for a preview, its shape with the long side `side`."""
+    if size := print_pixels(settings):
+        crosswise = (size.width - size.height) * (photo.width - photo.height) < 0
+        size = Size(*size[::-1]) if crosswise else size
+        return size.with_long_side(side) if side else size
+    if side:
+        return photo.with_long_side(side)
     largest = Size(*(max(1, int(side * sqrt(MAX_OUTPUT_PIXELS / photo.area))) for side in photo))
     if settings.output_size is None:
         return photo if photo.area <= MAX_OUTPUT_PIXELS else largest
@@ -122,6 +169,13 @@ def output_size(photo: Size, settings: Settings) -> Size:
             f"the most for this photo is {max(largest)}"
         )
     return photo.with_long_side(settings.output_size)
+
+
+def _dpi(photo: Picture, settings: Settings, size: Size) -> tuple[float, float] | None:
+    if printed := print_pixels(settings):  # a preview has the print's size in inches
+        dpi = settings.print_dpi * max(size) / max(printed)
+        return dpi, dpi
+    return (settings.dpi, settings.dpi) if settings.dpi else photo.dpi
 
 
 def _visible(picture: Picture) -> Picture:

@@ -36,6 +36,8 @@ def values(field):
     field = field.get("anyOf", [field])[0]
     if field.get("type") == "array":
         return "an image" if field.get("maxItems") else "images"
+    if "maxLength" in field:
+        return "text"
     if "minimum" in field:
         return f"{field['minimum']} to {field['maximum']}"
     return ", ".join(f"`{each}`" for each in field.get("enum", ["true", "false"]))
@@ -102,6 +104,7 @@ HASTE = {
     "evaluate": "--batches 1 --pairs 1",
     "gatys": "--steps 1 --size 256",
     "quilt": "--size 256",
+    "--print-size": "--dpi 20",
 }
 
 

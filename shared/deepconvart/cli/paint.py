@@ -11,7 +11,11 @@ from deepconvart.cli.options import with_settings
 from deepconvart.cli.terminal import FAULTS, complain, naming_memory_faults, progress_bar
 from deepconvart.errors import SettingError, StyleError, UnavailableError
 from deepconvart.files import check_writable
+from deepconvart.images.encode import check_side, format_named
+from deepconvart.images.paper import advise_dpi
 from deepconvart.methods import DEFAULT_METHOD, METHODS, configure
+from deepconvart.methods.base import Settings
+from deepconvart.painting import print_pixels
 from deepconvart.styles.load import split_weight
 
 
@@ -33,7 +37,7 @@ def paint(
     **settings: Any,
 ) -> None:
     """Repaint photos or videos in a style, and print each result's path."""
-    configure(method, settings)
+    _, checked = configure(method, settings)
     others = [Path(split_weight(each)[0]) for each in style]
     others += [path for value in settings.values() if isinstance(value, list) for path in value]
     destinations = plan(photos, others, output, format)
@@ -41,6 +45,7 @@ def paint(
         if any(each.is_video for each in destinations):
             raise SettingError("A video has no setting 'watch'")
         protect([*(each.photo for each in destinations), *others], watch)
+    _check_print(checked, destinations)
     check_writable(destinations[0].result)
     loaded = deepconvart.load_style(style)
     failed = False
@@ -60,6 +65,15 @@ def paint(
                 complain(error)
                 failed = True
     raise typer.Exit(failed)
+
+
+def _check_print(settings: Settings, destinations: list[Destination]) -> None:
+    """A print's size is known before any photo is read, so one that is too large is refused once, and at once."""
+    if (size := print_pixels(settings)) and (paper := settings.paper):
+        formats = [format_named(each.result.suffix) for each in destinations if not each.is_video]
+        if format := min(formats, key=lambda each: each.longest_side, default=None):
+            advice = advise_dpi(settings.print_dpi, lambda dpi: max(paper.pixels(dpi)) <= format.longest_side)
+            check_side(format, max(size), advice)
 
 
 def _paint(destination: Destination, style: deepconvart.Style, watch: Path | None, **options: Any) -> None:

@@ -28,6 +28,15 @@ class Size(NamedTuple):
         return self.scaled(length / max(self))
 
 
+class Crop(NamedTuple):
+    """A part of an upright picture, in shares of its width and height."""
+
+    left: float
+    top: float
+    width: float
+    height: float
+
+
 @dataclass(frozen=True)
 class Picture:
     pixels: Pixels
@@ -35,6 +44,12 @@ class Picture:
     size: Size  # of the original, which may have been decoded smaller
     dpi: tuple[float, float] | None = None
     orientation: int = 1  # the EXIF value by which the stored pixels were turned upright
+    crop: Crop | None = None  # the part of the photo that it shows, if it was cropped
+    uncropped: Size | None = None  # its size before that
+
+    @property
+    def whole_size(self) -> Size:
+        return self.uncropped or self.size
 
     def to_image(self) -> Image.Image:
         image = Image.fromarray(self.pixels)

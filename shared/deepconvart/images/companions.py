@@ -13,18 +13,18 @@ SHAPE_TOLERANCE = 0.04
 
 
 def read_companion(source: ImageSource, role: str, photo: Picture) -> Picture:
-    """It may have any size, but must have the photo's shape. 16-bit grey is kept as it is, in one channel.
+    """It may have any size, but must have the uncropped photo's shape. 16-bit grey is kept as it is, in one channel.
 
     Programs that ignore EXIF make one that fits the photo's pixels as stored. That is turned as the photo was.
     """
     picture = read_picture(source, role, needed=lambda size: size.with_long_side(LONGEST_SIDE), deep=True)
-    if _alike(picture.size, photo.size):
+    if _alike(picture.size, photo.whole_size):
         return picture
     turn = Turn.of_exif(photo.orientation)
-    if turn.transposed and _alike(Size(*picture.size[::-1]), photo.size):
+    if turn.transposed and _alike(Size(*picture.size[::-1]), photo.whole_size):
         alpha = None if picture.alpha is None else turn.apply(picture.alpha)
         return replace(picture, pixels=turn.apply(picture.pixels), alpha=alpha)
-    shapes = ["{}x{}".format(*each.size) for each in (picture, photo)]
+    shapes = ["{}x{}".format(*each.whole_size) for each in (picture, photo)]
     raise ImageError(f"{label(source, role)} is {shapes[0]}, which is not the shape of the photo, {shapes[1]}")
 
 

@@ -26,6 +26,7 @@ DECODING_SECONDS = 0.04e-6  # a pixel, on two slow cores
 FORMATS = ("JPEG", "PNG", "HEIF", "WEBP", "AVIF", "TIFF", "GIF", "BMP")  # JPEG includes MPO
 STILL_BRANDS = {b"heic", b"heix", b"hevc", b"hevx", b"heim", b"heis", b"mif1", b"mif2", b"msf1", b"avif", b"avis"}
 HEAD_BYTES = 12
+PNG_DPI_ERROR = 0.013
 
 _reading_large = Lock()
 
@@ -152,4 +153,6 @@ def _decode(image: Image.Image, stored: Size, wanted: Size, deep: bool) -> Pictu
 
 def _dpi(image: Image.Image) -> tuple[float, float] | None:
     across, down = (float(each) if isinstance(each, Real) else 0 for each in image.info.get("dpi", (0, 0)))
+    # A PNG counts whole pixels a metre, so 300 is read as 299.9994.
+    across, down = (round(each, 0) if abs(each - round(each, 0)) < PNG_DPI_ERROR else each for each in (across, down))
     return (across, down) if all(1 < each < 2**16 for each in (across, down)) else None  # 0 and 1 mean "not set"

@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from PIL import Image
+from PIL import ExifTags, Image
 
 from deepconvart.errors import OutputError
 from deepconvart.files import write_atomically
@@ -15,6 +15,7 @@ from deepconvart.images.decode import MAX_SIDE, read_picture
 
 # A new profile's header holds the time, which would make equal pictures differ as files.
 SRGB_TAG = SRGB.tobytes()[:24] + bytes([7, 208, 0, 1, 0, 1, 0, 0, 0, 0, 0, 0]) + SRGB.tobytes()[36:]
+EXIF_INCHES = 2
 
 
 class Format(NamedTuple):
@@ -22,6 +23,7 @@ class Format(NamedTuple):
     options: dict[str, Any]
     longest_side: int = MAX_SIDE
     transparent: bool = True
+    dpi_in_exif: bool = False  # if it has no field of its own for the resolution
 
     @property
     def media_type(self) -> str:
@@ -36,8 +38,8 @@ FORMATS = {
     "jpg": JPEG,
     "jpeg": JPEG,
     "png": Format("PNG", {"compress_type": zlib.Z_RLE}),  # on brushwork, the fastest strategy is as small as any
-    "webp": Format("WEBP", {"quality": 92, "method": 2}, longest_side=16383),
-    "avif": Format("AVIF", {"quality": 85, "speed": 8, "subsampling": "4:4:4"}, longest_side=32768),
+    "webp": Format("WEBP", {"quality": 92, "method": 2}, longest_side=16383, dpi_in_exif=True),
+    "avif": Format("AVIF", {"quality": 85, "speed": 8, "subsampling": "4:4:4"}, longest_side=32768, dpi_in_exif=True),
     "tif": TIFF,
     "tiff": TIFF,
 }
@@ -51,11 +53,16 @@ def format_named(name: str) -> Format:
         raise OutputError(f"Cannot save as '{name}': use one of {', '.join(FORMATS)}") from None
 
 
+def check_side(format: Format, side: int, advice: str = "") -> None:
+    if side > format.longest_side:
+        ways = ", or ".join(filter(None, ["choose another format", advice]))
+        raise OutputError(f"{format.name} holds at most {format.longest_side} pixels a side: {ways}")
+
+
 def encode(image: Image.Image, format: Format) -> bytes:
     """Encode an RGB or RGBA image whose colours are sRGB."""
-    if max(image.size) > format.longest_side:
-        raise OutputError(f"{format.name} holds at most {format.longest_side} pixels a side: choose another format")
-    resolution = {"dpi": image.info["dpi"]} if "dpi" in image.info else {}
+    check_side(format, max(image.size))
+    resolution = _resolution(image.info["dpi"], format) if "dpi" in image.info else {}
     buffer = BytesIO()
     opaque_if_need_be = image if format.transparent else flatten(image)
     opaque_if_need_be.save(buffer, format.name, icc_profile=SRGB_TAG, **resolution, **format.options)
@@ -69,3 +76,11 @@ def save(image: Image.Image, path: str | PathLike[str]) -> None:
     if type(image) is not Image.Image or image.mode not in {"RGB", "RGBA"} or image.info.keys() - {"dpi"}:
         image = read_picture(image, "image").to_image()  # not from `paint`: it may have a profile or EXIF
     write_atomically(path, encode(image, format))
+
+
+def _resolution(dpi: tuple[float, float], format: Format) -> dict[str, Any]:
+    if not format.dpi_in_exif:
+        return {"dpi": dpi}
+    exif, tags = Image.Exif(), ExifTags.Base
+    exif.update({tags.XResolution: dpi[0], tags.YResolution: dpi[1], tags.ResolutionUnit: EXIF_INCHES})
+    return {"exif": exif.tobytes()}

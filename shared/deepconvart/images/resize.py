@@ -18,7 +18,9 @@ def glance(pixels: Pixels, size: Size) -> Pixels:
     return pixels if size == Size.of(pixels) else resize(cv2.resize(pixels, size.scaled(2)), size)
 
 
-def shrink(picture: Picture, long_side: int) -> Picture:
+def shrink(picture: Picture, long_side: int, same_print: bool = False) -> Picture:
+    """With `same_print`, the dpi falls with the pixels, so that the copy prints as large as the picture."""
     size = picture.size.with_long_side(min(long_side, max(picture.size)))
     alpha = None if picture.alpha is None else resize(picture.alpha, size)
-    return Picture(resize(picture.pixels, size), alpha, size, picture.dpi)
+    dpi, scale = picture.dpi, max(size) / max(picture.size) if same_print else 1
+    return Picture(resize(picture.pixels, size), alpha, size, dpi and (dpi[0] * scale, dpi[1] * scale))

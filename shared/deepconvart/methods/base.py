@@ -6,11 +6,12 @@ from os import PathLike
 from typing import Annotated, Any, Generic, Literal, NamedTuple, TypeVar
 
 from PIL import Image
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, WithJsonSchema, field_validator
 from pydantic.fields import FieldInfo
 
 from deepconvart.images import Picture, Pixels, Size
 from deepconvart.images.decode import MAX_SIDE
+from deepconvart.images.paper import DEFAULT_DPI, HIGHEST_DPI, LOWEST_DPI, Paper, parse_paper
 from deepconvart.methods.subject import Subject
 from deepconvart.runtime.weights import Arrays
 from deepconvart.styles.style import Style
@@ -58,7 +59,20 @@ class Settings(BaseModel):
         ge=1,
         le=MAX_SIDE,
         title="Result size",
-        description="The result's long side in pixels; by default the photo's own. It may be larger, for print.",
+        description="The result's long side in pixels; by default the photo's own. It may be larger.",
+    )
+    print_size: str | None = Field(
+        default=None,
+        max_length=60,
+        title="Print size",
+        description="Such as 16x20in, 40x50cm or A3. It is turned to suit the photo, and cropped around the subject.",
+    )
+    dpi: int | None = Field(
+        default=None,
+        ge=LOWEST_DPI,
+        le=HIGHEST_DPI,
+        title="Resolution in dpi",
+        description=f"Pixels an inch: by default {DEFAULT_DPI} for a print, and otherwise the photo's own.",
     )
     seed: int = Field(
         default=0, ge=0, le=2**32 - 1, title="Variation", description="Another seed places the strokes differently."
@@ -69,6 +83,23 @@ class Settings(BaseModel):
         description="For each style, an image that is white where the style applies. The rest stays the photo.",
     )
 
+    @field_validator("print_size")
+    @classmethod
+    def _spell_print_size(cls, text: str | None, others: ValidationInfo) -> str | None:
+        if text is not None and others.data.get("output_size"):
+            raise ValueError("it conflicts with output_size, since both set the result's size: give one of them")
+        return None if text is None else parse_paper(text).name
+
+    @property
+    def paper(self) -> Paper | None:
+        return parse_paper(self.print_size) if self.print_size else None
+
+    @property
+    def print_dpi(self) -> int:
+        return self.dpi or DEFAULT_DPI
+
+
+SIZE_SETTINGS = ("output_size", "print_size", "dpi")  # these are no part of a look
 
 S = TypeVar("S", bound=Settings)
 

@@ -8,6 +8,7 @@ import numpy as np
 from deepconvart.errors import ImageError, SettingError
 from deepconvart.images import Picture, Pixels, Size
 from deepconvart.images.companions import LONGEST_SIDE, read_companion
+from deepconvart.images.crop import crop_pixels
 from deepconvart.images.decode import ImageSource, label
 from deepconvart.images.filters import Field, guided_filter, overlay, to_bytes
 from deepconvart.images.resize import resize
@@ -37,7 +38,7 @@ def paint_regions(
     size = Size.of(unpainted).with_long_side(min(LONGEST_SIDE, max(Size.of(unpainted))))
     fields = [_read_mask(mask, photo, size) for mask in masks]
     claims = [field * np.float32(share) for field, (_, share) in zip(fields, parts, strict=True)]
-    covered = np.minimum(sum(field for field, claim in zip(fields, claims, strict=True) if claim.any()), 1)
+    covered = np.minimum(sum(field * claim.any() for field, claim in zip(fields, claims, strict=True)), 1)
     scale = covered / np.maximum(sum(claims), 1e-12)
 
     result, laid = unpainted, 1 - covered
@@ -92,7 +93,7 @@ def _read_mask(source: ImageSource, photo: Picture, size: Size) -> Field:
         levels = mask.pixels / 257 if mask.pixels.ndim == 2 else cv2.cvtColor(mask.pixels, cv2.COLOR_RGB2GRAY)
     if levels.max() < FAINTEST:
         raise ImageError(f"{label(source, 'mask')} selects nothing: make it white where the style applies")
-    field = resize(levels, size).clip(0, 255).astype(np.float32) / 255
+    field = resize(crop_pixels(levels, photo.crop), size).clip(0, 255).astype(np.float32) / 255
     return cv2.GaussianBlur(field, (0, 0), FEATHER * max(size))
 
 

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from deepconvart.images import Picture, Pixels
+from deepconvart.images.crop import crop_pixels
 from deepconvart.images.resize import resize
 from deepconvart.styles.style import Painting, Style
 
@@ -38,10 +39,8 @@ def is_nearly(photo: Picture, result: Picture, style: Style) -> bool:
     if shift(after) > OWN_COLOURS:
         return bool(kept > MOST_KEPT)
     # The strokes of a photo that is its own style are more of the photo, however little of its detail stays in place.
-    if (
-        sum(share for part, share in style.parts() if isinstance(part, Painting) and shift(part.pixels) < SAME_PICTURE)
-        > 0.5
-    ):
+    paintings = [(crop_pixels(x.pixels, photo.crop), share) for x, share in style.parts() if isinstance(x, Painting)]
+    if sum(share for pixels, share in paintings if shift(pixels) < SAME_PICTURE) > 0.5:
         return True
     added = np.log2((new_energy + NOISE) / (old_energy + NOISE)).clip(0).mean()
     return bool(kept > (MOST_KEPT_WITHOUT_STROKES if added < LEAST_ADDED else MOST_KEPT_IN_OWN_COLOURS))

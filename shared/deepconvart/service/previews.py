@@ -9,7 +9,7 @@ from deepconvart.images.encode import FORMATS, JPEG, encode
 from deepconvart.images.resize import shrink
 from deepconvart.methods import DEFAULT_METHOD, configure
 from deepconvart.methods.canvas import subject_for
-from deepconvart.painting import find_subject, paint_picture, regions
+from deepconvart.painting import find_subject, paint_picture, print_pixels, regions
 from deepconvart.service import rations
 from deepconvart.service.context import Service
 from deepconvart.service.orders.base import image_size
@@ -35,11 +35,11 @@ def preview(service: Service, caller: Caller, order: PictureOrder) -> Picture:
     if order.tier.costly:
         raise Problem("needs_job", f"{order.tier.name} is too heavy for a preview: use /v1/jobs.")
     photo, *_ = map(_small_size, order.files)
-    settings = order.recipe.settings
-    side = settings["output_size"] or min(max(photo), MAX_SIDE)
+    settings = order.configured[1]
+    side = settings.output_size or min(max(print_pixels(settings) or photo), MAX_SIDE)
     if side > MAX_SIDE:
         raise Problem("needs_job", f"A preview's output_size is at most {MAX_SIDE}: use /v1/jobs.")
-    order = replace(order, recipe=order.recipe.model_copy(update={"settings": settings | {"output_size": side}}))
+    order = replace(order, side=side)
     rations.take_preview(service, caller, order.effort.seconds - PREVIEW_SECONDS)
     return order.paint()
 

@@ -51,16 +51,24 @@ def is_rationed(service: Service, caller: Caller) -> bool:
 
 def spend(service: Service, caller: Caller, requests: int = 0, seconds: float = 0, received: int = 0) -> None:
     if is_rationed(service, caller):
-        _take(service, *_allowance(service, caller, requests + _units(seconds) + received // 10**6))
+        _take(service, *_allowance(service, caller, request_units(requests, seconds, received)))
+
+
+def request_units(requests: int, seconds: float, received: int) -> int:
+    return requests + _units(seconds) + received // 10**6
 
 
 def take_job(service: Service, caller: Caller, seconds: float, megapixels: float) -> Ration:
     """A visitor's job, with its first download."""
-    if not is_rationed(service, caller):
-        return {}
-    limit = service.config.visitor_jobs_a_day
-    job = Share(f"jobs:{caller.visitor}", 1, limit, f"You have made today's {limit} free paintings. {USE_A_KEY}")
-    return _take(service, job, *_allowance(service, caller, _units(seconds, int(megapixels * RESULT_BYTES))))
+    return _take(service, *_job_shares(service, caller, seconds, megapixels)) if is_rationed(service, caller) else {}
+
+
+def has_room_for_job(service: Service, caller: Caller, seconds: float, megapixels: float, units: int) -> bool:
+    """Whether a visitor could take such a job now, and `units` besides. Nothing is taken."""
+    return all(
+        service.counters.add(share.counter, 0, share.limit - share.amount, end_of(share.window))
+        for share in _job_shares(service, caller, seconds, megapixels, units)
+    )
 
 
 def take_free_job(service: Service, account_id: str, megapixels: float) -> Ration:
@@ -124,6 +132,12 @@ def give_back(service: Service, ration: Ration) -> None:
 
 def _units(seconds: float, sent: int = 0) -> int:
     return int(10 * seconds) + sent // 10**5
+
+
+def _job_shares(service: Service, caller: Caller, seconds: float, megapixels: float, units: int = 0) -> list[Share]:
+    limit = service.config.visitor_jobs_a_day
+    job = Share(f"jobs:{caller.visitor}", 1, limit, f"You have made today's {limit} free paintings. {USE_A_KEY}")
+    return [job, *_allowance(service, caller, units + _units(seconds, int(megapixels * RESULT_BYTES)))]
 
 
 def _allowance(service: Service, caller: Caller, units: int) -> list[Share]:

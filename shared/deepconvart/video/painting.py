@@ -89,8 +89,9 @@ def check_settings(method: Method[Any], settings: Settings) -> None:
     if not method.tier(settings).video:
         able = [name for name, each in METHODS.items() if any(tier.video for tier in each.tiers)]
         raise SettingError(f"A video is painted by {', '.join(able)}, with the lite encoder")
-    if settings.mask:
-        raise SettingError("A video has no setting 'mask'")
+    for name in ("mask", "print_size", "dpi"):
+        if getattr(settings, name):
+            raise SettingError(f"A video has no setting '{name}'")
 
 
 def frame_size(shown: Size, settings: Settings) -> Size:

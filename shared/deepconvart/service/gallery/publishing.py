@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from deepconvart.images.encode import JPEG, encode
 from deepconvart.images.resize import shrink
 from deepconvart.methods import METHODS
+from deepconvart.methods.base import SIZE_SETTINGS
 from deepconvart.methods.retouch import FADE
 from deepconvart.service import rations
 from deepconvart.service.context import Service
@@ -44,7 +45,7 @@ def draft(job: Job, title: str = "") -> Shown:
             "not_publishable", "This result was never compared with your photo. Paint it again to publish it."
         )
     width, height = result.size.with_long_side(min(IMAGE_SIDE, max(result.size)))
-    settings = {name: value for name, value in recipe.settings.items() if name != "output_size"}
+    settings = {name: value for name, value in recipe.settings.items() if name not in SIZE_SETTINGS}
     styles = list(map(_credit, recipe.styles))
     return Shown(title=title, width=width, height=height, method=recipe.method, settings=settings, styles=styles)
 

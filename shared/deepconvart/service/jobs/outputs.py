@@ -7,7 +7,7 @@ from PIL import Image
 from pydantic import BaseModel
 
 from deepconvart.errors import ImageError
-from deepconvart.images import Picture, Pixels, Size
+from deepconvart.images import Crop, Picture, Pixels, Size
 from deepconvart.images.decode import read_picture
 from deepconvart.images.encode import FORMATS, JPEG, encode
 from deepconvart.images.resize import shrink
@@ -31,6 +31,7 @@ class Result(BaseModel):
     height: int | None
     format: str  # of the copy that is handed out by default
     like_photo: bool | None = None  # None if it was not judged
+    crop: Crop | None = None
 
     @property
     def size(self) -> Size:
@@ -41,7 +42,7 @@ def store(service: Service, job: Job, product: Product) -> Result:
     for format, file in product.files.items():
         service.files.put(_key(job, format), file)
     width, height = product.size or (None, None)
-    return Result(width=width, height=height, format=product.format, like_photo=product.like_photo)
+    return Result(width=width, height=height, format=product.format, like_photo=product.like_photo, crop=product.crop)
 
 
 def store_sketch(service: Service, job: Job, pixels: Pixels) -> None:
@@ -79,9 +80,10 @@ def result_of(job: Job) -> Result:
     return Result.model_validate(job.result)
 
 
-def check_format(size: Size, format: str) -> None:
+def check_format(size: Size, format: str, advice: str = "") -> None:
     if max(size) > (longest := FORMATS[format].longest_side):
-        raise Problem("invalid_output", f"{FORMATS[format].name} holds at most {longest} pixels a side: ask for PNG.")
+        detail = f"{FORMATS[format].name} holds at most {longest} pixels a side: ask for PNG."
+        raise Problem("invalid_output", detail).advising(advice)
 
 
 def copy(service: Service, caller: Caller, job: Job, size: int | None, format: str | None) -> tuple[str, int]:
@@ -106,7 +108,8 @@ def copy(service: Service, caller: Caller, job: Job, size: int | None, format: s
     if length is None:
         _check_room(service, caller, job)
         rations.spend_as_owner(service, caller, seconds=counted * result.size.area * ENCODING_SECONDS)
-        data = encode(shrink(original(service, job), size or full).to_image(), FORMATS[format])
+        same_print = bool(job.recipe["settings"].get("print_size"))
+        data = encode(shrink(original(service, job), size or full, same_print).to_image(), FORMATS[format])
         _keep_copy(service, caller, job, key, data)
         length = len(data)
     rations.spend_as_owner(service, caller, sent=counted * length)

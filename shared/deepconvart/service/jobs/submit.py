@@ -44,11 +44,13 @@ def submit(
         if earlier := _earlier(session, job, marks):
             return earlier
     if job.seconds > service.config.job_seconds and not gpu.suits(service, order, job.cost):
-        raise Problem("too_slow", "This job could not finish in a worker's time. Ask for a smaller size, or send less.")
+        detail = "This job could not finish in a worker's time. Ask for a smaller size, or send less."
+        advice = order.advice(lambda other: other.effort.seconds <= service.config.job_seconds)
+        raise Problem("too_slow", detail).advising(advice)
     rations.spend(service, caller, seconds=order.checking_seconds, received=sum(map(len, order.files)))
     order.check()
 
-    job.id, job.ration = new_id("job"), rations.take_job(service, caller, job.seconds, order.effort.megapixels)
+    job.id, job.ration = new_id("job"), _take_ration(service, caller, order)
     if caller.account_id and order.unstyled:
         job.ration = rations.take_free_job(service, caller.account_id, order.effort.megapixels)
         job.cost = 0 if job.ration else job.cost
@@ -61,6 +63,17 @@ def submit(
     if earlier:
         _undo(service, job)
     return earlier or job
+
+
+def _take_ration(service: Service, caller: Caller, order: Order) -> rations.Ration:
+    def fits(other: Order) -> bool:
+        sending = rations.request_units(1, other.checking_seconds, sum(map(len, other.files)))  # is spent again
+        return rations.has_room_for_job(service, caller, other.effort.seconds, other.effort.megapixels, sending)
+
+    try:
+        return rations.take_job(service, caller, order.effort.seconds, order.effort.megapixels)
+    except Problem as refusal:
+        raise refusal.advising(order.advice(fits)) from None
 
 
 def _record(service: Service, job: Job, order: Order, marks: list[str]) -> Job | None:

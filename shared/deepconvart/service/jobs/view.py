@@ -36,6 +36,9 @@ class JobView(BaseModel):
     width: int | None = None
     height: int | None = None
     format: str | None = Field(default=None, description="The extension of `output`.")
+    crop: list[float] | None = Field(
+        default=None, description="The part of the photo that a print shows: left, top, width and height, from 0 to 1."
+    )
     error: Failure | None
     cost: int = Field(description="Credits charged, less any refund.")
     method: str

@@ -5,11 +5,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from deepconvart import extras
 from deepconvart.errors import StyleError
-from deepconvart.images import Pixels, Size
+from deepconvart.images import Crop, Pixels, Size
 from deepconvart.images.decode import DECODING_SECONDS, read_picture, read_size
 from deepconvart.images.resize import resize
 from deepconvart.methods import configure
@@ -32,6 +32,7 @@ class Product(NamedTuple):
     format: str  # of the file that is handed out by default
     files: dict[str, bytes]  # by format
     like_photo: bool | None = None  # of a picture
+    crop: Crop | None = None  # of a print
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,10 @@ class Order(ABC):
         """Pictures that take too long to decode in a request are left to the job, which is refunded if it fails."""
         if self.checking_seconds < CHECKING_SECONDS:
             self.inspect()
+
+    def advice(self, fits: Callable[[Self], bool]) -> str:
+        """A clause that says what to change so that a refused order fits, or "" if that is not known."""
+        return ""
 
     @property
     def unstyled(self) -> bool:

@@ -12,6 +12,7 @@ from fastapi.responses import JSONResponse, RedirectResponse
 from pydantic import BaseModel
 from sqlalchemy import select
 
+from deepconvart.images.encode import FORMATS
 from deepconvart.service import rations
 from deepconvart.service.api.callers import (
     AccountId,
@@ -70,10 +71,7 @@ async def create(
         order = read_job_order(service, caller, form, still=as_image)
         if as_image and isinstance(order, PictureOrder):
             service.config.require(order.tier)
-            outputs.check_format(order.size, wanted_format(request) or "png")
-            if not order.quick:
-                detail = f"Only a job of under {QUICK_SECONDS} s answers with its picture. Ask for JSON, and poll."
-                raise Problem("too_slow", detail)
+            _check_inline(order, wanted_format(request) or "png")
         return order
 
     def here(order: Order) -> bool:
@@ -153,6 +151,19 @@ async def output(
         return RedirectResponse(f"{site}{request.url.path}?{request.url.query}", 303)
     name = "jpg" if format == "jpeg" else format
     return await request.app.state.copying.run(lambda: _send_output(service, caller, site, job, size, name))
+
+
+def _check_inline(order: PictureOrder, format: str) -> None:
+    """Refuse an order whose picture could not be the reply."""
+
+    def fits(other: PictureOrder) -> bool:
+        return other.quick and max(other.size) <= FORMATS[format].longest_side
+
+    if not fits(order):
+        advice = order.advice(fits)
+        outputs.check_format(order.size, format, advice)
+        detail = f"Only a job of under {QUICK_SECONDS} s answers with its picture. Ask for JSON, and poll."
+        raise Problem("too_slow", detail).advising(advice)
 
 
 async def _wait(request: Request, service: Service, caller: Caller, job: Job, seconds: float) -> Job:

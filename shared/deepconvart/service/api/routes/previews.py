@@ -25,7 +25,7 @@ router = APIRouter(prefix="/previews", tags=["previews"])
 
 @router.post("", openapi_extra=documented(PreviewForm), response_class=Response, responses=IMAGE_REPLY)
 async def preview(request: Request, service: TheService, caller: Previewer, fields: Fields) -> Response:
-    """Paint up to 4 megapixels, at up to 1024 pixels."""
+    """Paint up to 4 megapixels, at up to 1024 pixels. A print's `X-Crop` header is as a job's `crop`."""
     form = parse(PreviewForm, fields)
     return await request.app.state.previewing.run(
         lambda: _reply(request, previews.preview(service, caller, read_picture_order(service, caller, form)))
@@ -88,4 +88,5 @@ def _reply(request: Request | None, picture: Picture) -> Response:
     image, wanted = picture.to_image(), request and wanted_format(request)
     screen = {"jpg": previews.SCREEN_JPEG, "webp": previews.SCREEN_WEBP, "png": FORMATS["png"]}
     format = screen[wanted or ("jpg" if picture.alpha is None else "webp")]
-    return Response(encode(image, format), media_type=format.media_type)
+    headers = {"X-Crop": ",".join(f"{share:.4f}" for share in picture.crop)} if picture.crop else {}
+    return Response(encode(image, format), media_type=format.media_type, headers=headers)

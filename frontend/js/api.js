@@ -55,8 +55,11 @@ export async function call(url, { json, quiet, ...options } = {}) {
 /** @param {string} url @param {Options} [options] */
 export const callJson = async (url, options) => (await call(url, options)).json().catch(offline);
 
-/** @param {string} url @param {Options} [options] @returns {Promise<Blob>} */
-export const callBlob = async (url, options) => (await call(url, options)).blob().catch(offline);
+/** @param {Response} reply @returns {Promise<Blob>} */
+export const readBlob = (reply) => reply.blob().catch(offline);
+
+/** @param {string} url @param {Options} [options] */
+export const callBlob = async (url, options) => readBlob(await call(url, options));
 
 /** @type {Catalogue | undefined} */
 let known;

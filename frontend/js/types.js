@@ -14,7 +14,7 @@
  *   limits: Record<string, number>}} Catalogue
  * @typedef {{id: string, token: string, status: string, progress: number, output: string | null, width: number,
  *   height: number, error: {detail: string} | null, expires_at: string, urls: Record<string, string>, kind: string,
- *   format: string, method: string}} Job
+ *   format: string, method: string, settings: Values, crop: number[] | null}} Job
  * @typedef {{name: string | null, title: string | null, artist: string | null, year: string | null,
  *   weight: number}} Credit
  * @typedef {{title: string, width: number, height: number, method: string, settings: Values, styles: Credit[]}} Shown

@@ -120,6 +120,14 @@ def test_a_long_job_shows_progress_and_can_be_canceled(server, visit):
     press(page, "Back to the studio")
     expect(page.get_by_label("Result size")).to_have_value("6600")
 
+    page.get_by_role("combobox", name="Print size").select_option("other")  # it takes the place of that size
+    page.get_by_label("Width, height and unit").fill("3 x 3 in")
+    page.get_by_label("Resolution in dpi").fill("50")
+    expect(page.get_by_label("Result size")).to_be_hidden()
+    paint(page)
+    printed = download(page)
+    assert (printed.size, printed.info["dpi"]) == ((150, 150), (50, 50))
+
 
 def test_each_failure_says_what_to_do_and_keeps_the_work(serve, visit, tmp_path):
     page = visit(serve("--public", visitor_jobs_a_day=1))

@@ -57,7 +57,7 @@ async function usePhoto(file) {
   clearRegions();
   clearFiles();
   find("#paint").textContent = photo.video ? "Paint the video" : "Paint at full size";
-  const size = values(method()).output_size ?? ENLARGED_SIDE;
+  const size = find("#settings [name=output_size]", HTMLSelectElement).value || ENLARGED_SIDE;
   if (size === ENLARGED_SIDE) setValues({ output_size: photo.side < PROXY_SIDE && !photo.video ? ENLARGED_SIDE : "" });
   await stage.show(stage.original, photo.proxy);
   return signal;

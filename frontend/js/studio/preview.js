@@ -1,7 +1,7 @@
 /** The live preview. While a slider moves it follows at a gentle pace; on release it catches up at once. */
-/** @import { Method } from "../types.js" */
+/** @import { Method, Values } from "../types.js" */
 
-import { callBlob, catalogue } from "../api.js";
+import { call, catalogue, readBlob } from "../api.js";
 import { sleep } from "../dom.js";
 import { attempt, clearNotice } from "../notice.js";
 import { order } from "./order.js";
@@ -57,8 +57,21 @@ async function rivals() {
 
 /** @param {HTMLImageElement} image @param {Method} by @param {Blob} proxy @param {AbortSignal} signal */
 async function paintInto(image, by, proxy, signal) {
-  if (!by.tiers.some((tier) => tier.previews)) return stage.show(image, proxy, signal);
-  const body = order(by, { ...previewValues(by), output_size: SIDE });
+  const settings = previewValues(by);
+  const previews = by.tiers.some((tier) => tier.previews);
+  if (!previews && !settings.print_size) return stage.show(image, proxy, signal);
+  const body = previews
+    ? order(by, { ...settings, ...(!settings.print_size && { output_size: SIDE }) })
+    : await unpainted(settings);
   body.set("photo", proxy);
-  await stage.show(image, await callBlob("/v1/previews", { method: "POST", body, signal }), signal);
+  const reply = await call("/v1/previews", { method: "POST", body, signal });
+  await stage.show(image, await readBlob(reply), signal);
+  if (!signal.aborted) stage.setCrop(reply.headers.get("X-Crop")?.split(",").map(Number));
+}
+
+/** An order for the photo as a print would crop it. @param {Values} settings */
+async function unpainted({ print_size, dpi }) {
+  const { methods, default: usual } = await catalogue();
+  const by = methods.find(({ name }) => name === usual) ?? methods[0];
+  return order(by, { print_size, ...(dpi && { dpi }), style_weight: 0 });
 }

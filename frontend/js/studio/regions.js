@@ -148,8 +148,8 @@ function moveTo(x, y) {
 }
 
 canvas.onpointerdown = canvas.onpointermove = (event) => {
-  const scale = canvas.width / canvas.clientWidth;
-  moveTo(event.offsetX * scale, event.offsetY * scale);
+  const { x, y } = stage.pointIn(event, canvas);
+  moveTo(x, y);
   if (event.type === "pointerdown") canvas.setPointerCapture(event.pointerId);
   if (found.length && (event.type === "pointerdown" || (event.buttons && brushing()))) touch();
 };

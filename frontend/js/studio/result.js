@@ -6,6 +6,7 @@ import { ask, counted, find, make, sleep } from "../dom.js";
 import { attempt } from "../notice.js";
 import { credit, settingsOf } from "../wall.js";
 import { paintings, updatePainting } from "./memory.js";
+import { printInWords, USUAL_DPI } from "./print.js";
 import * as stage from "./stage.js";
 
 const POLL_MS = 600;
@@ -92,6 +93,7 @@ async function present(job, signal) {
     if (job.kind === "video") stage.offerViews([]);
     if (picture.type.startsWith("video/")) stage.play(job, picture);
     else await stage.show(stage.painting, picture, signal);
+    stage.setCrop(job.crop);
     offerDownloads(job, picture);
   }
   /** @param {Post | null} post */
@@ -99,8 +101,10 @@ async function present(job, signal) {
     const parts = ["afterwards", "delete", ...(picture ? ["finished"] : [])];
     if (job.kind === "picture") parts.push(post ? "published" : "publish");
     const until = new Date(job.expires_at).toLocaleDateString(undefined, { dateStyle: "long" });
-    if (picture)
-      say("Your painting", `It is kept until ${until}. Anyone with this page’s link can open or delete it.`, parts);
+    const { print_size: size, dpi } = job.settings;
+    const print = size ? `Its print size is ${printInWords(String(size))}, at ${dpi ?? USUAL_DPI} dpi. ` : "";
+    const kept = `It is kept until ${until}. Anyone with this page’s link can open or delete it.`;
+    if (picture) say("Your painting", print + kept, parts);
     else say("This painting has expired", `It was deleted on ${until}. Paint the photo again to get it back.`, parts);
     const place =
       post?.state === "pending"

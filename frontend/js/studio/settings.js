@@ -3,15 +3,17 @@
 
 import { find, make } from "../dom.js";
 import { inWords } from "../wall.js";
+import { listPrintSizes, USUAL_DPI } from "./print.js";
 
 const RESULT_SIZES = {
   "": "Same as the photo",
   2048: "Screen, 2048 px",
-  4096: "Print, 4096 px",
-  6600: "Poster, 6600 px",
+  4096: "Large, 4096 px",
+  6600: "Very large, 6600 px",
 };
 const FIRST_SETTINGS = ["subject", "layers"];
-const LONGEST_SLIDER = 10_000;
+const PRINT_SETTINGS = ["print_size", "dpi"];
+const LONGEST_SLIDER = 2000;
 /** @type {Record<string, string>} */
 const NEEDS = { bank: "a built-in or learned style", painting: "a picture of your own as the style" };
 
@@ -20,6 +22,8 @@ const form = find("#settings", HTMLFormElement);
 let methods = [];
 /** @type {Map<string, {setting: Setting, row: HTMLElement, input: HTMLInputElement | HTMLSelectElement}>} */
 const controls = new Map();
+let followPrintSize = () => {};
+let moving = false;
 
 export const method = () =>
   /** @type {Method} */ (
@@ -46,7 +50,10 @@ export function offerSettings(catalogue) {
   /** @param {(string | undefined)[]} types */
   const rows = (...types) =>
     types.flatMap((type) => [...controls.values()].filter((each) => each.setting.type === type)).map(({ row }) => row);
-  const first = FIRST_SETTINGS.flatMap((name) => controls.get(name)?.row ?? []);
+  const [first, print] = [FIRST_SETTINGS, PRINT_SETTINGS].map((names) =>
+    names.flatMap((name) => controls.get(name)?.row ?? []),
+  );
+  const others = rows(undefined, "integer", "string", "array").filter((row) => ![...first, ...print].includes(row));
   form.replaceChildren(
     ...first,
     ...rows("number", "boolean"),
@@ -57,13 +64,10 @@ export function offerSettings(catalogue) {
       make("p", { id: "method-summary", className: "hint" }),
       make("p", { id: "method-limits", className: "hint" }),
     ),
-    make(
-      "details",
-      {},
-      make("summary", {}, "More settings"),
-      make("div", {}, ...rows(undefined, "integer", "string", "array").filter((row) => !first.includes(row))),
-    ),
+    ...print,
+    make("details", {}, make("summary", {}, "More settings"), make("div", {}, ...others)),
   );
+  followPrintSize = listPrintSizes(find("#settings [name=print_size]", HTMLInputElement));
   refresh();
 }
 
@@ -88,6 +92,7 @@ export function setValues(values) {
 export function limitMethods(styles, video) {
   const radios = [...form.querySelectorAll("input")].filter(({ name }) => name === "method");
   const reasons = new Map();
+  moving = video;
   radios.forEach((radio, index) => {
     const { title, needs, tiers } = methods[index];
     const served = styles.every(({ offers }) => offers.includes(needs));
@@ -113,10 +118,14 @@ export function resetValues() {
   refresh();
 }
 
-/** The settings that a method has. @param {Method} of @returns {Values} */
+/**
+ * The settings that a method has. A wrong dpi is kept, to be refused, since it would not show in the preview.
+ * @param {Method} of
+ * @returns {Values}
+ */
 export function values(of) {
   const own = [...controls].filter(
-    ([name, { input }]) => name in of.settings && input.value !== "" && input.validity.valid,
+    ([name, { input }]) => applies(name, of) && input.value.trim() !== "" && (input.validity.valid || name === "dpi"),
   );
   return Object.fromEntries(
     own.map(([name, { input }]) => [
@@ -134,8 +143,15 @@ export function previewValues(of) {
   return Object.fromEntries(Object.entries(values(of)).filter(([name]) => !heavy.includes(name)));
 }
 
+/** A print's size takes the place of the result's, and a video has none. @param {string} name @param {Method} to */
+function applies(name, to) {
+  const printing = !moving && Boolean(controls.get("print_size")?.input.value.trim());
+  return name in to.settings && ({ print_size: !moving, dpi: printing, output_size: !printing }[name] ?? true);
+}
+
 function refresh() {
-  const { settings, summary, tiers } = method();
+  followPrintSize();
+  const { summary, tiers } = method();
   const current = values(method());
   const tier = tiers.find(({ when }) => Object.entries(when).every(([name, value]) => current[name] === value));
   const caveat = tiers.some((each) => each.previews)
@@ -149,7 +165,7 @@ function refresh() {
     for (const option of options)
       option.disabled = tiers.some(({ when, keyless }) => !keyless && when[name] === option.value);
     if (options.some((option) => option.disabled && option.selected)) input.value = String(setting.default);
-    row.hidden = !(name in settings) || options.filter((option) => !option.disabled).length === 1;
+    row.hidden = !applies(name, method()) || options.filter((option) => !option.disabled).length === 1;
   }
 }
 
@@ -186,12 +202,13 @@ function inputFor(name, setting) {
       ...choices.map(([value, text]) => make("option", { value, defaultSelected: value === (usual ?? "") }, text)),
     );
   }
+  if (type === "string") return make("input", { type: "text", spellcheck: false });
   if (type === "boolean") return make("input", { type: "checkbox", role: "switch", defaultChecked: Boolean(usual) });
   const limits = { min: String(minimum), max: String(maximum), step: type === "integer" ? "1" : "0.05" };
   return make("input", {
     type: maximum - minimum > LONGEST_SLIDER ? "number" : "range",
     ...limits,
-    defaultValue: String(usual ?? ""),
+    defaultValue: String(usual ?? (name === "dpi" ? USUAL_DPI : "")),
   });
 }
 

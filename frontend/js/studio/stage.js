@@ -10,6 +10,7 @@ export const original = find("#original", HTMLImageElement);
 export const rival = find("#rival img", HTMLImageElement);
 
 const film = find("#film", HTMLVideoElement);
+let position = [0, 0]; // of the crop, as `object-position` counts it
 
 export const view = () => find("#views :checked", HTMLInputElement).value;
 
@@ -31,6 +32,29 @@ export async function show(image, blob, signal) {
   if (image !== painting) return;
   stage.style.setProperty("--ratio", String(next.naturalWidth / next.naturalHeight));
   stage.style.setProperty("--full-width", `${next.naturalWidth}px`);
+}
+
+/**
+ * Line the photo and its regions up with a painting that shows only a part of it.
+ * @param {number[] | null} [crop] Its left, top, width and height, as shares of the photo's.
+ */
+export function setCrop(crop) {
+  const [left, top, width, height] = crop ?? [0, 0, 1, 1];
+  position = [left / (1 - width || 1), top / (1 - height || 1)];
+  stage.style.setProperty("--position", position.map((share) => `${100 * share}%`).join(" "));
+}
+
+/**
+ * Where a pointer is, in the pixels of a canvas that covers the painting.
+ * @param {PointerEvent} event
+ * @param {HTMLCanvasElement} canvas
+ */
+export function pointIn({ offsetX, offsetY }, { width, height, clientWidth, clientHeight }) {
+  const scale = Math.min(width / clientWidth, height / clientHeight);
+  return {
+    x: offsetX * scale + position[0] * (width - clientWidth * scale),
+    y: offsetY * scale + position[1] * (height - clientHeight * scale),
+  };
 }
 
 /** Play a video in the painting's place or, without one, take it away. @param {Job} [job] @param {Blob} [video] */

@@ -6,6 +6,7 @@ from deepconvart.errors import DeepConvArtError, SizeWarning
 from deepconvart.images.encode import save
 from deepconvart.learning import learn_style
 from deepconvart.painting import find_subject, paint, regions
+from deepconvart.proofs import proof
 from deepconvart.styles.load import load_style
 from deepconvart.styles.style import Style
 from deepconvart.styles.suggest import suggest
@@ -23,6 +24,7 @@ __all__ = [
     "load_style",
     "paint",
     "paint_video",
+    "proof",
     "regions",
     "save",
     "suggest",

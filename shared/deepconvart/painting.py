@@ -57,7 +57,7 @@ def paint(
 
 def find_subject(photo: ImageSource) -> Image.Image:
     """Return a grey image of the photo's size, white on its people and animals. It can be passed as a `mask`."""
-    picture = _visible(read_picture(photo, needed=lambda size: size.with_long_side(SUBJECT_SIDE)))
+    picture = visible(read_picture(photo, needed=lambda size: size.with_long_side(SUBJECT_SIDE)))
     size = output_size(picture.size, Settings())
     mask = detect_subject(resize(picture.pixels, size.with_long_side(min(SUBJECT_SIDE, max(size))))).mask
     return Image.fromarray(resize(to_bytes(255 * mask), size))
@@ -66,7 +66,7 @@ def find_subject(photo: ImageSource) -> Image.Image:
 def regions(photo: ImageSource, count: int = 5) -> list[Image.Image]:
     """Return up to `count` masks: the subject and the background, if there is a subject, and then the background's
     regions of like colour and texture, largest first."""
-    picture = _visible(read_picture(photo, needed=lambda size: size.with_long_side(REGION_SIDE)))
+    picture = visible(read_picture(photo, needed=lambda size: size.with_long_side(REGION_SIDE)))
     return [Image.fromarray(mask) for mask in find_regions(picture.pixels, count)]
 
 
@@ -81,7 +81,7 @@ def read_photo(photo: ImageSource, method: Method[Any], settings: Settings, side
     picture = read_picture(photo, needed=needed)
     if not settings.print_size:
         return picture
-    small = glance(_visible(picture).pixels, picture.size.with_long_side(FRAMING_SIDE))
+    small = glance(visible(picture).pixels, picture.size.with_long_side(FRAMING_SIDE))
     return crop_picture(picture, frame(small, picture.size, output_size(picture.size, settings)))
 
 
@@ -96,7 +96,7 @@ def paint_picture(
     side: int | None = None,
 ) -> Picture:
     """Paint a photo from `read_photo`. A caller that paints it several times may pass its `subject`."""
-    picture, size, started = _visible(picture), output_size(picture.whole_size, settings, side), itertools.count()
+    picture, size, started = visible(picture), output_size(picture.whole_size, settings, side), itertools.count()
     subject = subject or canvas.subject_for(picture.pixels, settings)
 
     def paint_whole(style: Style) -> Pixels:
@@ -178,7 +178,8 @@ def _dpi(photo: Picture, settings: Settings, size: Size) -> tuple[float, float] 
     return (settings.dpi, settings.dpi) if settings.dpi else photo.dpi
 
 
-def _visible(picture: Picture) -> Picture:
+def visible(picture: Picture) -> Picture:
+    """With what transparency hides filled in."""
     if picture.alpha is None:
         return picture
     return replace(picture, pixels=retouch.fill_hidden(picture.pixels, picture.alpha))

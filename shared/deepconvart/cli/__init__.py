@@ -11,6 +11,7 @@ from deepconvart.cli import data_folder, gallery, keys, styles
 from deepconvart.cli.bench import bench
 from deepconvart.cli.evaluate import evaluate
 from deepconvart.cli.paint import paint
+from deepconvart.cli.proof import proof
 from deepconvart.cli.regions import regions
 from deepconvart.cli.serve import serve
 from deepconvart.cli.smoke import smoke
@@ -20,6 +21,7 @@ from deepconvart.cli.train import train
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(paint)
+app.command()(proof)
 app.command()(regions)
 app.command()(texture)
 app.add_typer(styles.app, name="styles")

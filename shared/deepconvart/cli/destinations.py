@@ -4,13 +4,14 @@ import os
 from collections.abc import Iterator
 from itertools import chain, count
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from deepconvart.errors import ImageError, OutputError
 from deepconvart.images import encode
 from deepconvart.images.decode import is_moving
 from deepconvart.images.folders import PICTURE_EXTENSIONS, extension, visible_files
+from deepconvart.styles.load import split_weight
 from deepconvart.video import formats
 from deepconvart.video.formats import MOVIE_EXTENSIONS
 
@@ -38,6 +39,12 @@ def plan(photos: list[Path], others: list[Path], output: str, format: str | None
         raise OutputError(f"--format {format} contradicts the name {target}")
     protect([*photos, *others], target)
     return [Destination(photos[0], target)]
+
+
+def other_inputs(styles: list[str], settings: dict[str, Any]) -> list[Path]:
+    """The files that a command may read besides its photos."""
+    attached = [path for value in settings.values() if isinstance(value, list) for path in value]
+    return [*(Path(split_weight(each)[0]) for each in styles), *attached]
 
 
 def protect(inputs: list[Path], target: Path) -> None:

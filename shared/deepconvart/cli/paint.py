@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 import deepconvart
-from deepconvart.cli.destinations import Destination, plan, protect
+from deepconvart.cli.destinations import Destination, other_inputs, plan, protect
 from deepconvart.cli.options import with_settings
 from deepconvart.cli.terminal import FAULTS, complain, naming_memory_faults, progress_bar
 from deepconvart.errors import SettingError, StyleError, UnavailableError
@@ -16,7 +16,6 @@ from deepconvart.images.paper import advise_dpi
 from deepconvart.methods import DEFAULT_METHOD, METHODS, configure
 from deepconvart.methods.base import Settings
 from deepconvart.painting import print_pixels
-from deepconvart.styles.load import split_weight
 
 
 @with_settings
@@ -38,8 +37,7 @@ def paint(
 ) -> None:
     """Repaint photos or videos in a style, and print each result's path."""
     _, checked = configure(method, settings)
-    others = [Path(split_weight(each)[0]) for each in style]
-    others += [path for value in settings.values() if isinstance(value, list) for path in value]
+    others = other_inputs(style, settings)
     destinations = plan(photos, others, output, format)
     if watch:
         if any(each.is_video for each in destinations):

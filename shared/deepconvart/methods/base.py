@@ -153,6 +153,13 @@ class Method(Generic[S]):
     photographic: bool = False  # whether its results look like the photo
     needs: Literal["description", "bank", "painting"] = "description"  # of a style; presets lack the last
 
+    def check_style(self, style: Style) -> None:
+        """Refuse a style that lacks what this method needs."""
+        if self.needs == "painting":
+            style.paintings()
+        elif self.needs == "bank":
+            style.description("stylebank")
+
     def tier(self, settings: S) -> Tier:
         """The first that the settings select."""
         return next(tier for tier in self.tiers if tier.when.items() <= dict(settings).items())

@@ -107,8 +107,7 @@ class PaintingOrder(Order):
 
     def inspect(self) -> None:
         (method, settings), style = self.configured, self.style()
-        if method.needs == "bank":
-            style.description("stylebank")
+        method.check_style(style)
         if isinstance(settings, QuiltSettings):
             for pixels, _ in style.paintings():
                 check_sample(pixels, settings.block)
@@ -136,8 +135,7 @@ class PaintingOrder(Order):
                 if not is_learned(next(files)) and method.needs == "bank":
                     raise StyleError(UNLEARNT)
             elif method.needs != "description":
-                style = _named(str(each.name))
-                style.paintings() if method.needs == "painting" else style.description("stylebank")
+                method.check_style(_named(str(each.name)))
         return sum(image_size(file).area for file in self.files[1:]) * DECODING_SECONDS
 
 

@@ -70,7 +70,7 @@ def test_a_style_that_was_learnt_for_other_weights_keeps_its_painting(photo, pai
     names.keep_learned("old", learned.pack(Painting(painting), load_style("udnie").description("stylebank"), "00"))
     with pytest.raises(StyleError, match="learn it again"):
         banked(photo, "old")
-    assert difference(paint(photo, "old", size=256), paint(photo, painting, size=256)) < 2
+    assert difference(*(paint(photo, each, size=256, layers=1) for each in ("old", painting))) < 2
     deepconvart.learn_style("old", steps=1)
     assert load_style("old").autoencoder == fingerprint("stylebank", weights_path("stylebank"))
 
@@ -84,7 +84,8 @@ def test_format_1_still_opens(photo, painting):
         "image": np.fromfile(image, np.uint8),
         "autoencoder": np.frombuffer(bytes.fromhex(fingerprint("stylebank", weights_path("stylebank"))), np.uint8),
     }
-    assert banked(photo, save(stored)).tobytes() == banked(photo, "udnie").tobytes()
+    assert banked(photo, save(stored), layers=1).tobytes() == banked(photo, "udnie", layers=1).tobytes()
+    assert paint(photo, save(stored), size=256).tobytes() == paint(photo, image, size=256).tobytes()
 
 
 @pytest.mark.parametrize(

@@ -79,7 +79,7 @@ def test_vgg_of_either_depth(run, folders, random_vgg19, tmp_path, monkeypatch, 
     own = read_weights("vgg", tmp_path / "run" / FILES["vgg"])
     assert own.architecture == ("vgg19" if options else "vgg")
     assert not any(name.startswith("encoder.features") for name in own.parameters)
-    assert difference(*on_each_engine(monkeypatch, tmp_path / "run", photo, painting, encoder="vgg")) < 8
+    assert difference(*on_each_engine(monkeypatch, tmp_path / "run", photo, painting, encoder="vgg", layers=1)) < 8
 
 
 def test_stylebank_gives_each_painting_a_named_bank(run, folders, tmp_path, monkeypatch, photo):

@@ -13,6 +13,16 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from deepconvart.images import Pixels, Size
 from deepconvart.images.filters import to_bytes
+from deepconvart.images.patches import (
+    COEFFICIENTS,
+    MEANS,
+    OPPONENT_COLOURS,
+    SHAPES,
+    contrasts,
+    dct_basis,
+    multiply,
+    nearest,
+)
 from deepconvart.images.resize import resize
 
 SIDE = 8  # of a patch; patches overlap by half
@@ -23,17 +33,11 @@ READ_AREA = 512 * 384  # of the painting, when its patches are taken
 MAX_ENLARGEMENT = 1.2
 PLAINEST = 10  # added to a patch's contrast when clusters are seeded, so that plain patches get some atoms too
 
-# Patches are compared by their lowest DCT coefficients, as (vertical frequency, horizontal frequency, channel).
-OPPONENT_COLOURS = np.array([[0.3, 0.59, 0.11], [0.5, -0.42, -0.08], [-0.17, -0.33, 0.5]], np.float32)
-MEANS = [(0, 0, channel) for channel in range(3)]
-SHAPES = [(u, v, c) for c, limit in enumerate((6, 2, 2)) for u in range(limit) for v in range(limit - u) if u + v]
-COEFFICIENTS = MEANS + SHAPES
 DOWN, ACROSS = COEFFICIENTS.index((1, 0, 0)), COEFFICIENTS.index((0, 1, 0))
 MEAN_WEIGHT = 0.55  # of a patch's mean colour in a comparison; its shape counts fully
 CONTRAST = 1.4  # averaging flattens, so a bolder atom is asked for
 ATOM_COLOUR = 0.65  # the atom's share of a patch's mean colour
 COLOURED_CONTRASTS = (8, 45)  # plainer patches keep their own, or a smooth sky would break into bands
-BATCH = 256  # queries whose distances fit the processor's cache
 
 
 def at_patch_scale(painting: Pixels) -> Pixels:
@@ -51,9 +55,9 @@ def learn_dictionary(painting: Pixels) -> Pixels:
     for pose in range(8):  # all are turned to one pose, so that no atom is spent on another's mirror image
         flipped = _in_pose(patches[poses == pose], pose % 4)
         patches[poses == pose] = _in_pose(flipped, pose & 4)
-    chances = _contrasts(keys) + PLAINEST
+    chances = contrasts(keys) + PLAINEST
     seeds = random.choice(SAMPLES, ATOMS, replace=False, p=chances / chances.sum())
-    clusters = _nearest(keys, keys[seeds])
+    clusters = nearest(keys, keys[seeds])
     order = np.argsort(clusters, kind="stable")
     _, starts, counts = np.unique(clusters[order], return_index=True, return_counts=True)
     atoms = np.add.reduceat(patches[order], starts, dtype=np.float32) / counts[:, None, None, None]
@@ -79,7 +83,7 @@ class Dictionary:
         rows, columns = grid.shape[:2]
         coefficients = np.concatenate([_coefficients(grid[row : row + 8]) for row in range(0, rows, 8)])
         keys, poses = _keys(coefficients, CONTRAST)
-        found = _nearest(keys, self._keys)
+        found = nearest(keys, self._keys)
 
         shapes, chosen = np.zeros(padded.shape, np.int16), (poses * len(self._keys) + found).reshape(rows, columns)
         for row, column in product(range(2), repeat=2):  # the patches of each of these four grids do not overlap
@@ -93,18 +97,14 @@ class Dictionary:
             return large[STEP // 2 :, STEP // 2 :][:height, :width]
 
         # A plain patch may get a bold atom for its colour alone. Repeated across a sky, that would show the grid.
-        contrasts = _contrasts(keys)
-        strengths = to_bytes(255 * contrasts / (_contrasts(self._keys)[found] + 1))
+        own_contrasts = contrasts(keys)
+        strengths = to_bytes(255 * own_contrasts / (contrasts(self._keys)[found] + 1))
         strengths = interpolated(cv2.merge([strengths] * 3))
         detail = cv2.multiply(shapes[STEP:, STEP:][:height, :width], strengths, scale=1 / 255, dtype=cv2.CV_16S)
-        own = coefficients[:, : len(MEANS)] @ np.linalg.inv(OPPONENT_COLOURS).T / SIDE
-        shares = np.interp(contrasts, COLOURED_CONTRASTS, (0, ATOM_COLOUR)).astype(np.float32)[:, None]
+        own = multiply(coefficients[:, : len(MEANS)], np.linalg.inv(OPPONENT_COLOURS).T / SIDE)
+        shares = np.interp(own_contrasts, COLOURED_CONTRASTS, (0, ATOM_COLOUR)).astype(np.float32)[:, None]
         means = to_bytes(own + shares * (self._means[found] - own))
         return cv2.add(interpolated(means), detail, dtype=cv2.CV_8U)
-
-
-def _contrasts(keys: Pixels) -> Pixels:
-    return np.linalg.norm(keys[:, len(MEANS) :], axis=1)
 
 
 def _patches(pixels: Pixels) -> Pixels:
@@ -118,7 +118,7 @@ def _in_pose(patches: Pixels, pose: int) -> Pixels:
 
 
 def _coefficients(patches: Pixels) -> Pixels:
-    return patches.reshape(-1, len(_BASIS)).astype(np.float32) @ _BASIS
+    return multiply(patches.reshape(-1, len(_BASIS)).astype(np.float32), _BASIS)
 
 
 def _keys(coefficients: Pixels, contrast: float = 1) -> tuple[Pixels, Pixels]:
@@ -135,14 +135,6 @@ def _keys(coefficients: Pixels, contrast: float = 1) -> tuple[Pixels, Pixels]:
     return keys, flips + 4 * steep
 
 
-def _nearest(queries: Pixels, keys: Pixels) -> Pixels:
-    """By Euclidean distance. A column of ones lets one matrix product subtract half of each key's squared length."""
-    table = np.vstack([keys.T, -0.5 * (keys**2).sum(1)])
-    queries = np.hstack([queries, np.ones((len(queries), 1), np.float32)])
-    return np.concatenate([(queries[i : i + BATCH] @ table).argmax(1) for i in range(0, len(queries), BATCH)])
-
-
-_COSINES = cv2.dct(np.eye(SIDE, dtype=np.float32), flags=cv2.DCT_ROWS).T
-_BASIS = np.stack([np.kron(np.kron(_COSINES[u], _COSINES[v]), OPPONENT_COLOURS[c]) for u, v, c in COEFFICIENTS], 1)
+_BASIS = dct_basis(SIDE)
 _SIGNS = np.array([[(-1) ** (p % 2 * u + p // 2 * v) for u, v, _ in COEFFICIENTS] for p in range(4)], np.float32)
 _TRANSPOSED = [COEFFICIENTS.index((v, u, c)) for u, v, c in COEFFICIENTS]

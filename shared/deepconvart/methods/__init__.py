@@ -7,13 +7,14 @@ from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
 from deepconvart.errors import SettingError
-from deepconvart.methods import deepconvart, gatys, quilt, stylebank, ustyle
+from deepconvart.methods import brushwork, deepconvart, gatys, quilt, stylebank, ustyle
 from deepconvart.methods.base import Method, Settings
 
 DEFAULT_METHOD = "deepconvart2"
 METHODS: dict[str, Method[Any]] = {
     "deepconvart2": deepconvart.DEEPCONVART2,
     "deepconvart1": deepconvart.DEEPCONVART1,
+    "brushwork": brushwork.BRUSHWORK,
     "stylebank": stylebank.STYLEBANK,
     "gatys": gatys.GATYS,
     "quilt": quilt.QUILT,

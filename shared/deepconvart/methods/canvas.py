@@ -102,21 +102,31 @@ def finish(task: Task[Any], painting: Pixels, photo: Pixels, done: float = 0, li
     `done` is the share of the task's time that the canvas took, if that is more than its share of the pixels. `lite`
     is the style's `weighted_description` for the lite encoder, if that is at hand.
     """
-    settings = task.settings
-    if task.subject:
-        painting = soften_faces(painting, photo, task.subject.faces * painted_like_the_rest(task.subject, settings))
-    natural = task.subject if settings.subject != "painted" else None
-    if natural:
-        monochrome = task.style.tones.monochrome
-        painting = make_natural(painting, photo, natural, monochrome, settings.eased_weight, settings.seed)
+    painting = finish_subject(task, painting, photo)
     if task.memory is not None:  # a video enlarges its frames once they are steady
         return painting
+    return to_output_size(task, painting, photo, done, lite)
+
+
+def finish_subject(task: Task[Any], painting: Pixels, photo: Pixels) -> Pixels:
+    """Soften the faces that are painted like the rest, and give a natural subject its own look."""
+    settings, subject = task.settings, task.subject
+    if subject is None:
+        return painting
+    painting = soften_faces(painting, photo, subject.faces * painted_like_the_rest(subject, settings))
+    if settings.subject == "painted":
+        return painting
+    return make_natural(painting, photo, subject, task.style.tones.monochrome, settings.eased_weight, settings.seed)
+
+
+def to_output_size(task: Task[Any], painting: Pixels, photo: Pixels, done: float, lite: Arrays | None) -> Pixels:
+    settings, subject = task.settings, task.subject
     sizes = [Size.of(painting), *steps_between(Size.of(painting), task.output)]
     if len(sizes) == 1:
         return resize(painting, task.output)
 
     style = lite or weighted_description(task, photo, "lite")
-    spared = None if natural is None else SPARED_SKIN * natural.skin * (1 - painted_like_the_rest(natural, settings))
+    spared = None if subject is None else SPARED_SKIN * subject.skin * (1 - painted_like_the_rest(subject, settings))
     areas, seen = list(accumulate(size.area for size in sizes)), settings.seen_size(Size.of(task.photo))
     for step, (small, large) in enumerate(pairwise(sizes)):
         task.report(done + (1 - done) * areas[step] / areas[-1])

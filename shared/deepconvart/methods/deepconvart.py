@@ -1,6 +1,7 @@
 """DeepConvArt 1 and 2: lay the strokes at the chosen size, then enlarge the painting to the size of the result."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 from pydantic import Field
@@ -16,27 +17,35 @@ from deepconvart.runtime.weights import Arrays
 SECONDS_A_MEGAPIXEL = {"lite": 0.3, "vgg": 2.5}
 
 
-class DeepConvArtSettings(LayeredSettings):
-    encoder: Encoder = Field(
-        default="lite",
-        title="Encoder",
-        description="The network that reads both pictures. vgg is the paper's; it is slower, and needs the full extra.",
-    )
+class BoldSettings(LayeredSettings):
     enhance: float = Field(
         default=0.5, ge=0, le=1, title="Boldness", description="How boldly strokes replace the photo's detail."
     )
 
 
+class DeepConvArtSettings(BoldSettings):
+    encoder: Encoder = Field(
+        default="lite",
+        title="Encoder",
+        description="The network that reads both pictures. vgg is the paper's; it is slower, and needs the full extra.",
+    )
+
+
 def paint(task: Task[DeepConvArtSettings], attends: bool) -> Pixels:
-    settings, weight, photo = task.settings, task.settings.eased_weight, canvas.begin(task)
-    style = canvas.weighted_description(task, photo, settings.encoder)
+    encoder, photo = task.settings.encoder, canvas.begin(task)
+    style = canvas.weighted_description(task, photo, encoder)
+    painting = paint_canvas(task, photo, style, encoder, attends)
+    return canvas.finish(task, painting, photo, lite=style if encoder == "lite" else None)
+
+
+def paint_canvas(task: Task[Any], photo: Pixels, style: Arrays, encoder: Encoder, attends: bool) -> Pixels:
+    weight = task.settings.eased_weight
 
     def paint_pass(draft: Pixels, usual: float, memory: Arrays | None) -> Pixels:
-        boldness = float(np.interp(settings.enhance, [0, 0.5, 1], [0, usual, 1]))
-        return paint_once(draft, style, settings.encoder, boldness * weight, weight * attends, memory=memory)
+        boldness = float(np.interp(task.settings.enhance, [0, 0.5, 1], [0, usual, 1]))
+        return paint_once(draft, style, encoder, boldness * weight, weight * attends, memory=memory)
 
-    painting = paint_in_layers(task, photo, paint_pass)
-    return canvas.finish(task, painting, photo, lite=style if settings.encoder == "lite" else None)
+    return paint_in_layers(task, photo, paint_pass)
 
 
 def _effort(photo: Size, output: Size, settings: DeepConvArtSettings) -> Effort:

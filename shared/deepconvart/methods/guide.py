@@ -43,7 +43,7 @@ class Guide:
         local = cv2.addWeighted(toned, 1, blur(toned, CLARITY_SPREAD * max(grey.shape)), -1, 128)
         boost = 128 + weight * CLARITY_LIMIT * np.tanh((LEVELS - 128) * CLARITY / CLARITY_LIMIT)
         self.luma = cv2.addWeighted(toned, 1, cv2.LUT(local, to_bytes(boost)), 1, -128)
-        self.edges = _edges(photo)
+        self.edges = find_edges(photo)
         self.night = float(np.interp(tones.mean - cv2.mean(self.luma)[0], NIGHT_GAP, (0, 1)))
 
     def pixels(self, size: Size) -> Pixels:
@@ -109,7 +109,7 @@ def _tone_curve(grey: Pixels, tones: Tones) -> Pixels:
     return (tones.darkest + span * levels**gamma).astype(np.float32)
 
 
-def _edges(photo: Pixels) -> Field:
+def find_edges(photo: Pixels) -> Field:
     """Where a painter would take a smaller brush."""
     size = Size.of(photo).scaled(min(1, (EDGE_AREA / Size.of(photo).area) ** 0.5))
     small = cv2.GaussianBlur(glance(photo, size), (5, 5), 0.8)

@@ -88,7 +88,7 @@ def paint_in_layers(task: Task[Any], photo: Pixels, paint_pass: Pass) -> Pixels:
 
     painting = guide.restrain(painting, canvas.scaled(LAST_RESTRAINT_SCALE), LAST_RESTRAINT)
     smooth = sharpen(painting, -GRAIN, GRAIN_SPREAD)
-    change = cv2.subtract(style.dictionary.project(painting), smooth, dtype=cv2.CV_16S)
+    change = cv2.subtract(style.dictionary().project(painting), smooth, dtype=cv2.CV_16S)
     painting = cv2.addWeighted(painting, 1, change, weight * PROJECTION, 0, dtype=cv2.CV_8U)
     return raise_contrast(painting, style.tones, weight)
 

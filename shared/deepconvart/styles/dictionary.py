@@ -27,8 +27,9 @@ from deepconvart.images.resize import resize
 
 SIDE = 8  # of a patch; patches overlap by half
 STEP = SIDE // 2
-ATOMS = 512
-SAMPLES = 12 * ATOMS
+SCALES = (1, 0.58, 0.33)  # of the painting, for each level's dictionary
+ATOMS = (512, 256, 256)
+SAMPLES_AN_ATOM = 12
 READ_AREA = 512 * 384  # of the painting, when its patches are taken
 MAX_ENLARGEMENT = 1.2
 PLAINEST = 10  # added to a patch's contrast when clusters are seeded, so that plain patches get some atoms too
@@ -43,25 +44,25 @@ COLOURED_CONTRASTS = (8, 45)  # plainer patches keep their own, or a smooth sky 
 def at_patch_scale(painting: Pixels) -> Pixels:
     """Resize a painting so that its marks are about as large as those of a canvas."""
     size = Size.of(painting)
-    size = size.scaled(min(MAX_ENLARGEMENT, sqrt(READ_AREA / size.area)))
-    return resize(painting, Size(*(max(SIDE, side) for side in size)))
+    return _scaled(painting, min(MAX_ENLARGEMENT, sqrt(READ_AREA / size.area)))
 
 
-def learn_dictionary(painting: Pixels) -> Pixels:
-    """Return the atoms, (ATOMS, SIDE, SIDE, 3), in random order: one round of k-means on random patches."""
-    every, random = _patches(painting), np.random.default_rng(0)
-    patches = every[random.integers(every.shape[0], size=SAMPLES), random.integers(every.shape[1], size=SAMPLES)]
+def learn_dictionary(painting: Pixels, level: int) -> Pixels:
+    """Return the atoms, (count, SIDE, SIDE, 3), in random order: one round of k-means on random patches."""
+    every, random = _patches(_scaled(painting, SCALES[level])), np.random.default_rng(0)
+    count, samples = ATOMS[level], SAMPLES_AN_ATOM * ATOMS[level]
+    patches = every[random.integers(every.shape[0], size=samples), random.integers(every.shape[1], size=samples)]
     keys, poses = _keys(_coefficients(patches))
     for pose in range(8):  # all are turned to one pose, so that no atom is spent on another's mirror image
         flipped = _in_pose(patches[poses == pose], pose % 4)
         patches[poses == pose] = _in_pose(flipped, pose & 4)
     chances = contrasts(keys) + PLAINEST
-    seeds = random.choice(SAMPLES, ATOMS, replace=False, p=chances / chances.sum())
+    seeds = random.choice(samples, count, replace=False, p=chances / chances.sum())
     clusters = nearest(keys, keys[seeds])
     order = np.argsort(clusters, kind="stable")
     _, starts, counts = np.unique(clusters[order], return_index=True, return_counts=True)
     atoms = np.add.reduceat(patches[order], starts, dtype=np.float32) / counts[:, None, None, None]
-    return np.rint(atoms[np.resize(random.permutation(len(atoms)), ATOMS)]).astype(np.uint8)
+    return np.rint(atoms[np.resize(random.permutation(len(atoms)), count)]).astype(np.uint8)
 
 
 class Dictionary:
@@ -105,6 +106,10 @@ class Dictionary:
         shares = np.interp(own_contrasts, COLOURED_CONTRASTS, (0, ATOM_COLOUR)).astype(np.float32)[:, None]
         means = to_bytes(own + shares * (self._means[found] - own))
         return cv2.add(interpolated(means), detail, dtype=cv2.CV_8U)
+
+
+def _scaled(painting: Pixels, scale: float) -> Pixels:
+    return resize(painting, Size(*(max(SIDE, side) for side in Size.of(painting).scaled(scale))))
 
 
 def _patches(pixels: Pixels) -> Pixels:

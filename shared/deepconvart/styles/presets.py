@@ -13,6 +13,7 @@ from deepconvart.errors import StyleError
 from deepconvart.images import Pixels
 from deepconvart.runtime.weights import SHIPPED, Arrays, weights_path
 from deepconvart.styles.description import is_pattern
+from deepconvart.styles.dictionary import SCALES
 from deepconvart.styles.style import Painting, Style
 
 FOLDER = Path(__file__).parent / "prepared"
@@ -25,9 +26,8 @@ class Preset(Style):
         self.name, self.title, self.artist, self.year = name, title, artist, year
         self.path = FOLDER / f"{name}.safetensors"
 
-    @property
-    def atoms(self) -> Pixels:
-        return load_file(self.path)["atoms"]
+    def atoms(self, level: int) -> Pixels:
+        return load_file(self.path)[f"atoms{level}"]
 
     @property
     def colours(self) -> Pixels:
@@ -58,7 +58,7 @@ def presets() -> dict[str, Preset]:
 def pack(painting: Painting, bank: Arrays) -> bytes:
     """A preset's file. Patterns are most of it, so they are kept in 8 bits."""
     stored = {f"stylebank.{name}": array.astype(np.float16) for name, array in bank.items()}
-    stored |= {"atoms": painting.atoms, "colours": painting.colours}
+    stored |= {f"atoms{level}": painting.atoms(level) for level in range(len(SCALES))} | {"colours": painting.colours}
     for encoder in get_args(Encoder):
         for name, array in painting.description(encoder).items():
             key = f"{encoder}.{name}"

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from deepconvart.architecture import Network
 from deepconvart.errors import StyleError
@@ -18,6 +19,7 @@ from deepconvart.images.resize import resize
 from deepconvart.runtime.weights import Arrays, weights_path
 from deepconvart.styles.description import describe, mix, mix_samples
 from deepconvart.styles.dictionary import Dictionary, at_patch_scale, learn_dictionary
+from deepconvart.styles.frames import without_frame
 from deepconvart.styles.tones import Tones, sample_colours
 
 KEPT_AREA = 1536**2  # of a painting's pixels; no method looks closer
@@ -30,6 +32,7 @@ class Style(ABC):
 
     def __init__(self) -> None:
         self._descriptions: dict[Path, Arrays] = {}
+        self._dictionaries: dict[int, Dictionary] = {}
 
     def description(self, network: Network) -> Arrays:
         weights = weights_path(network)
@@ -37,18 +40,18 @@ class Style(ABC):
             self._descriptions[weights] = self._describe(network)
         return self._descriptions[weights]
 
-    @cached_property
-    def dictionary(self) -> Dictionary:
-        return Dictionary(self.atoms)
+    def dictionary(self, level: int = 0) -> Dictionary:
+        if level not in self._dictionaries:
+            self._dictionaries[level] = Dictionary(self.atoms(level))
+        return self._dictionaries[level]
 
     @cached_property
     def tones(self) -> Tones:
         return Tones(self.colours)
 
-    @property
     @abstractmethod
-    def atoms(self) -> Pixels:
-        """The atoms of the patch dictionary, in random order."""
+    def atoms(self, level: int) -> Pixels:
+        """The atoms of a patch dictionary, in random order. Level 0 has the finest marks."""
 
     @property
     @abstractmethod
@@ -58,6 +61,11 @@ class Style(ABC):
     def parts(self) -> list[tuple["Style", float]]:
         """The styles that were blended, each with its share."""
         return [(self, 1)]
+
+    @cached_property
+    def unframed(self) -> "Style":
+        """The same style, without what a scan shows around its painting."""
+        return self
 
     @abstractmethod
     def paintings(self) -> list[tuple[Pixels, float]]:
@@ -76,9 +84,8 @@ class Painting(Style):
         if cv2.meanStdDev(self.pixels)[1].max() < BLANK:
             raise StyleError(f"{label(source, 'style image')} is blank, so it has no style to paint with")
 
-    @cached_property
-    def atoms(self) -> Pixels:
-        return learn_dictionary(self._reduced)
+    def atoms(self, level: int) -> Pixels:
+        return learn_dictionary(self._reduced, level)
 
     @property
     def colours(self) -> Pixels:
@@ -87,6 +94,13 @@ class Painting(Style):
     @cached_property
     def _reduced(self) -> Pixels:
         return at_patch_scale(self.pixels)
+
+    @cached_property
+    def unframed(self) -> Style:
+        inside = without_frame(self.pixels)
+        # In a painting of a few flat fields, the frame that was found is the painting.
+        plain = cv2.meanStdDev(inside)[1].max() < 2 * BLANK
+        return self if plain or inside.shape == self.pixels.shape else Painting(Image.fromarray(inside))
 
     def paintings(self) -> list[tuple[Pixels, float]]:
         return [(self.pixels, 1)]
@@ -103,13 +117,16 @@ class Blend(Style):
         scaled = np.divide(weights, max(weights))  # their sum could overflow
         self.styles, self.shares = list(styles), list(scaled / scaled.sum())
 
-    @property
-    def atoms(self) -> Pixels:
-        return mix_samples([style.atoms for style in self.styles], self.shares)
+    def atoms(self, level: int) -> Pixels:
+        return mix_samples([style.atoms(level) for style in self.styles], self.shares)
 
     @property
     def colours(self) -> Pixels:
         return mix_samples([style.colours for style in self.styles], self.shares)
+
+    @cached_property
+    def unframed(self) -> Style:
+        return Blend([style.unframed for style in self.styles], self.shares)
 
     def parts(self) -> list[tuple[Style, float]]:
         return list(zip(self.styles, self.shares, strict=True))

@@ -1,0 +1,58 @@
+"""Brushwork: paint in layers, then rebuild that picture from the real painting's strokes."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from deepconvart.images import Pixels, Size
+from deepconvart.images.filters import Field
+from deepconvart.methods import canvas
+from deepconvart.methods.base import Effort, Method, Task, Tier
+from deepconvart.methods.brushwork import rebuild
+from deepconvart.methods.brushwork.atlas import Atlas, has_patches
+from deepconvart.methods.brushwork.grain import enlarge_with_grain
+from deepconvart.methods.deepconvart import SECONDS_A_MEGAPIXEL, BoldSettings, paint_canvas
+from deepconvart.methods.guide import find_edges
+
+REBUILDING_SECONDS = 1.5  # a megapixel of the canvas
+FACES, EYES = 0.8, 1.4  # how closely the layers are followed, against 1 on an edge
+
+
+def paint(task: Task[BoldSettings]) -> Pixels:
+    task = replace(task, style=task.style.unframed)
+    settings, weight, photo = task.settings, task.settings.eased_weight, canvas.begin(task)
+    description = canvas.weighted_description(task, photo, "lite")
+    layers, detail = paint_canvas(task, photo, description, "lite", attends=True), _detail(task, photo)
+    if not has_patches(task.style):
+        rebuilt = rebuild.from_dictionaries(layers, detail, task.style, description)
+        return canvas.finish(task, cv2.addWeighted(rebuilt, weight, layers, 1 - weight, 0), photo, lite=description)
+
+    atlas = Atlas(task.style, settings.seen_size(Size.of(task.photo)).area)
+    rebuilt, placements = rebuild.from_patches(layers, detail, atlas, settings.seed, task.report)
+    painting = canvas.finish_subject(task, cv2.addWeighted(rebuilt, weight, layers, 1 - weight, 0), photo)
+    eyes = task.subject and np.maximum(task.subject.eyes, 0.4 * task.subject.faces)
+    return enlarge_with_grain(painting, task.photo, task.output, placements, atlas, weight, eyes)
+
+
+def _detail(task: Task[BoldSettings], photo: Pixels) -> Field:
+    edges = find_edges(photo)
+    if task.subject is None:
+        return edges
+    return np.maximum(edges, cv2.resize(np.maximum(FACES * task.subject.faces, EYES * task.subject.eyes), Size.of(edges)))
+
+
+def _effort(photo: Size, output: Size, settings: BoldSettings) -> Effort:
+    seconds = SECONDS_A_MEGAPIXEL["lite"] * settings.painted_area + REBUILDING_SECONDS
+    return canvas.effort(photo, output, settings, seconds)
+
+
+BRUSHWORK = Method(
+    title="Brushwork",
+    summary="Rebuilds the photo from the painting's real strokes. It is best with a sharp scan of your own painting.",
+    settings=BoldSettings,
+    paint=paint,
+    reads=canvas.reads,
+    effort=_effort,
+    tiers=(Tier("brushwork", credits=2),),
+)

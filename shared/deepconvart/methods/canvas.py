@@ -12,6 +12,8 @@ from deepconvart.images.resize import glance, resize
 from deepconvart.methods.base import Effort, Settings, Task
 from deepconvart.methods.enlarge import enlarge, steps_between
 from deepconvart.methods.faces import soften_faces
+from deepconvart.methods.media import apply_technique
+from deepconvart.methods.media.sheet import Sheet
 from deepconvart.methods.natural import make_natural
 from deepconvart.methods.subject import Subject, detect_subject
 from deepconvart.runtime import engine_for
@@ -49,6 +51,11 @@ class CanvasSettings(Settings):
     @property
     def eased_weight(self) -> float:
         return self.style_weight**EASING
+
+    @property
+    def network_only(self) -> bool:
+        """Whether a preset's technique is left out."""
+        return False
 
     def detail(self, seen: bool) -> float:
         """The share of the photo's detail that an enlargement works in, up to `size` if `seen`, or else beyond it."""
@@ -102,13 +109,21 @@ def finish(task: Task[Any], painting: Pixels, photo: Pixels, done: float = 0, li
     `done` is the share of the task's time that the canvas took, if that is more than its share of the pixels. `lite`
     is the style's `weighted_description` for the lite encoder, if that is at hand.
     """
-    painting = finish_subject(task, painting, photo)
+    painting = finish_canvas(task, painting, photo)
     if task.memory is not None:  # a video enlarges its frames once they are steady
         return painting
     return to_output_size(task, painting, photo, done, lite)
 
 
-def finish_subject(task: Task[Any], painting: Pixels, photo: Pixels) -> Pixels:
+def finish_canvas(task: Task[Any], painting: Pixels, photo: Pixels) -> Pixels:
+    """Paint the subject as the settings ask, and then the marks of the style's medium."""
+    settings, painting = task.settings, _finish_subject(task, painting, photo)
+    if settings.network_only or not any(task.style.technique):
+        return painting
+    return apply_technique(painting, Sheet(task, photo), settings.eased_weight)
+
+
+def _finish_subject(task: Task[Any], painting: Pixels, photo: Pixels) -> Pixels:
     """Soften the faces that are painted like the rest, and give a natural subject its own look."""
     settings, subject = task.settings, task.subject
     if subject is None:

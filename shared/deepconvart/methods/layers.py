@@ -57,6 +57,10 @@ class LayeredSettings(CanvasSettings):
         """The area of all layers, in canvases."""
         return sum(layer.scale**2 for layer in LAYERS[self.layers])
 
+    @property
+    def network_only(self) -> bool:
+        return self.layers == 1
+
     def detail(self, seen: bool) -> float:
         return max(1 - self.eased_weight, super().detail(seen) * (1 if self.layers == 1 else ENLARGED_DETAIL))
 

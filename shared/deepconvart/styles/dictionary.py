@@ -28,7 +28,7 @@ from deepconvart.images.resize import resize
 SIDE = 8  # of a patch; patches overlap by half
 STEP = SIDE // 2
 SCALES = (1, 0.58, 0.33)  # of the painting, for each level's dictionary
-ATOMS = (512, 256, 256)
+ATOMS = (512, 192, 128)
 SAMPLES_AN_ATOM = 12
 READ_AREA = 512 * 384  # of the painting, when its patches are taken
 MAX_ENLARGEMENT = 1.2

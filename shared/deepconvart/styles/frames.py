@@ -46,7 +46,7 @@ def _frame_width(small: Pixels) -> float:
     band = small[: depth + 3, depth : SEEN_SIDE - depth]
     change = cv2.subtract(band[3:], band[:-3], dtype=cv2.CV_32F)
     steps = abs(change).max(2) > STEP
-    alike = (change * change.mean(1, keepdims=True)).sum(2) > 0  # texture changes in both directions, and an edge in one
+    alike = (change * change.mean(1, keepdims=True)).sum(2) > 0  # texture changes both ways, and an edge one way
     edges = np.flatnonzero((steps & alike).mean(1) > STRAIGHT)
     return (edges[-1] + 2) / SEEN_SIDE + MARGIN if len(edges) else 0
 

@@ -1,11 +1,11 @@
 """The built-in styles. They ship as descriptions and patch dictionaries, without their paintings."""
 
-import json
 from functools import cache
 from pathlib import Path
-from typing import get_args
+from typing import Literal, get_args
 
 import numpy as np
+from pydantic import BaseModel, TypeAdapter
 from safetensors.numpy import load_file, save
 
 from deepconvart.architecture import Encoder, Network
@@ -15,16 +15,33 @@ from deepconvart.runtime.weights import SHIPPED, Arrays, weights_path
 from deepconvart.styles.description import is_pattern
 from deepconvart.styles.dictionary import SCALES
 from deepconvart.styles.style import Painting, Style
+from deepconvart.styles.technique import Technique
 
 FOLDER = Path(__file__).parent / "prepared"
 UNSHIPPED = "is a built-in style, whose painting is not shipped"
 
+Medium = Literal["oil", "watercolour", "pastel", "chalk", "ink", "engraving", "woodblock", "poster", "mosaic"]
+Scene = Literal["person", "animal", "outdoors", "indoors", "night"]
+
+
+class Entry(BaseModel):
+    """A preset's line in `index.json`, which is in order of medium, and within each the best first."""
+
+    name: str
+    title: str
+    artist: str
+    year: str
+    medium: Medium
+    credit: str | None = None  # that the scan's licence asks for
+    suits: list[Scene] = []
+    technique: Technique = Technique()
+
 
 class Preset(Style):
-    def __init__(self, name: str, title: str, artist: str, year: str) -> None:
+    def __init__(self, entry: Entry) -> None:
         super().__init__()
-        self.name, self.title, self.artist, self.year = name, title, artist, year
-        self.path = FOLDER / f"{name}.safetensors"
+        self.entry, self.name, self.technique = entry, entry.name, entry.technique
+        self.path = FOLDER / f"{entry.name}.safetensors"
 
     def atoms(self, level: int) -> Pixels:
         return load_file(self.path)[f"atoms{level}"]
@@ -52,7 +69,8 @@ class Preset(Style):
 
 @cache
 def presets() -> dict[str, Preset]:
-    return {entry["name"]: Preset(**entry) for entry in json.loads((FOLDER / "index.json").read_bytes())}
+    entries = TypeAdapter(list[Entry]).validate_json((FOLDER / "index.json").read_bytes())
+    return {entry.name: Preset(entry) for entry in entries}
 
 
 def pack(painting: Painting, bank: Arrays) -> bytes:

@@ -20,6 +20,7 @@ from deepconvart.runtime.weights import Arrays, weights_path
 from deepconvart.styles.description import describe, mix, mix_samples
 from deepconvart.styles.dictionary import Dictionary, at_patch_scale, learn_dictionary
 from deepconvart.styles.frames import without_frame
+from deepconvart.styles.technique import Technique, mix_techniques
 from deepconvart.styles.tones import Tones, sample_colours
 
 KEPT_AREA = 1536**2  # of a painting's pixels; no method looks closer
@@ -29,6 +30,8 @@ UNLEARNT = "stylebank paints with presets and learned styles only: learn this pa
 
 class Style(ABC):
     """A style, ready to paint with. Get one from `load_style`."""
+
+    technique = Technique()
 
     def __init__(self) -> None:
         self._descriptions: dict[Path, Arrays] = {}
@@ -116,6 +119,7 @@ class Blend(Style):
         super().__init__()
         scaled = np.divide(weights, max(weights))  # their sum could overflow
         self.styles, self.shares = list(styles), list(scaled / scaled.sum())
+        self.technique = mix_techniques([style.technique for style in styles], self.shares)
 
     def atoms(self, level: int) -> Pixels:
         return mix_samples([style.atoms(level) for style in self.styles], self.shares)

@@ -30,16 +30,16 @@ def paint(task: Task[BoldSettings]) -> Pixels:
 
     atlas = Atlas(task.style, settings.seen_size(Size.of(task.photo)).area)
     rebuilt, placements = rebuild.from_patches(layers, detail, atlas, settings.seed, task.report)
-    painting = canvas.finish_subject(task, cv2.addWeighted(rebuilt, weight, layers, 1 - weight, 0), photo)
-    eyes = task.subject and np.maximum(task.subject.eyes, 0.4 * task.subject.faces)
-    return enlarge_with_grain(painting, task.photo, task.output, placements, atlas, weight, eyes)
+    painting = canvas.finish_canvas(task, cv2.addWeighted(rebuilt, weight, layers, 1 - weight, 0), photo)
+    return enlarge_with_grain(task, painting, placements, atlas)
 
 
 def _detail(task: Task[BoldSettings], photo: Pixels) -> Field:
     edges = find_edges(photo)
     if task.subject is None:
         return edges
-    return np.maximum(edges, cv2.resize(np.maximum(FACES * task.subject.faces, EYES * task.subject.eyes), Size.of(edges)))
+    features = np.maximum(FACES * task.subject.faces, EYES * task.subject.eyes)
+    return np.maximum(edges, cv2.resize(features, Size.of(edges)))
 
 
 def _effort(photo: Size, output: Size, settings: BoldSettings) -> Effort:

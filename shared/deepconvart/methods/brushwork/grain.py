@@ -1,51 +1,66 @@
 """Enlarging with the scan's own detail: first what its strokes have below a canvas pixel, then its finest grain."""
 
 from math import ceil, log
+from typing import Any
 
 import cv2
 import numpy as np
 
 from deepconvart.images import Pixels, Size
-from deepconvart.images.filters import Field, luma, overlay_part, sharpen, to_bytes
+from deepconvart.images.filters import luma, overlay_part, sharpen, to_bytes
 from deepconvart.images.resize import resize
+from deepconvart.memory import make_room
+from deepconvart.methods.base import Task
 from deepconvart.methods.brushwork.atlas import Atlas
 from deepconvart.methods.brushwork.placements import STEP, draw, magnified
 from deepconvart.methods.enlarge import LARGEST_STEP, SLIGHT, draft
 
 STROKE_DETAIL = 1.25  # over 1, since blending the patches weakens it
+SPARED_SKIN = 0.6  # the share of that detail which skin does without
 GRAIN, GRAIN_SPREAD = 1.3, 1.2
 GRAIN_LIMIT = 9  # in 8-bit levels; what is stronger is the edge of a shape, and not grain
-SHARPENING = 0.7
-FACE_DETAIL = 0.8  # the photo's share of the detail on eyes and lips
+SHARPENING = 0.5
+EYE_DETAIL, FACE_SHARE = 0.8, 0.4  # the photo's share of the detail on eyes and lips, and a face's share of that
+NEUTRAL = 128  # a texture's level that changes nothing
 
 
-def enlarge_with_grain(
-    painting: Pixels, photo: Pixels, output: Size, placements: Pixels, atlas: Atlas, weight: float, eyes: Field | None
-) -> Pixels:
-    canvas = Size.of(painting)
-    scale = max(output) / max(canvas)
+def enlarge_with_grain(task: Task[Any], painting: Pixels, placements: Pixels, atlas: Atlas) -> Pixels:
+    canvas, weight, subject = Size.of(painting), task.settings.eased_weight, task.subject
+    scale = max(task.output) / max(canvas)
     if scale <= SLIGHT:
-        return resize(painting, output)
+        return resize(painting, task.output)
+    scan_scale = max(1, min(scale, atlas.full_scale))
+    scan, placements = atlas.pixels(scan_scale), magnified(placements, scan_scale)
 
-    def add(picture: Pixels, size: Size, texture: Pixels, amount: float, at: float) -> Pixels:
-        drawn = draw(magnified(placements, at), texture, size, (STEP * size.width / canvas.width, STEP * size.height / canvas.height))
-        drawn = drawn if drawn.ndim == 3 else cv2.cvtColor(drawn, cv2.COLOR_GRAY2RGB)
-        larger = cv2.addWeighted(resize(picture, size), 1, drawn, weight * amount, -128 * weight * amount)
-        if weight < 1:
-            larger = cv2.addWeighted(larger, weight, draft(picture, resize(photo, size), 1), 1 - weight, 0)
-        if eyes is not None:
-            overlay_part(larger, draft(picture, resize(photo, size), FACE_DETAIL), eyes)
-        return larger
+    def with_texture(picture: Pixels, size: Size, texture: Pixels, amount: float, spared: float = 0) -> Pixels:
+        make_room(size.area)
+        drawn = draw(placements, texture, size, (STEP * size.width / canvas.width, STEP * size.height / canvas.height))
+        if subject and spared:
+            overlay_part(drawn, np.full_like(drawn, NEUTRAL), spared * subject.skin)
+        drawn = drawn if drawn.ndim == picture.ndim else cv2.cvtColor(drawn, cv2.COLOR_GRAY2RGB)
+        return cv2.addWeighted(_resampled(task, picture, size), 1, drawn, weight * amount, -NEUTRAL * weight * amount)
 
-    own = max(1, min(scale, atlas.full_scale))
-    scan = atlas.pixels(own)
-    if own > 1:
-        finer = cv2.addWeighted(scan, 1, resize(atlas.pixels(1), Size.of(scan)), -1, 128)
-        painting = add(painting, canvas.scaled(own), finer, STROKE_DETAIL, own)
-    grain = cv2.subtract(luma(scan), cv2.GaussianBlur(luma(scan), (0, 0), GRAIN_SPREAD), dtype=cv2.CV_32F)
-    grain = to_bytes(128 + GRAIN_LIMIT * np.tanh(grain / GRAIN_LIMIT))
-    count = ceil(log(scale / own, LARGEST_STEP)) if scale > SLIGHT * own else 0
+    if scan_scale > 1:
+        finer = cv2.addWeighted(scan, 1, resize(atlas.pixels(1), Size.of(scan)), -1, NEUTRAL)
+        painting = with_texture(painting, canvas.scaled(scan_scale), finer, STROKE_DETAIL, SPARED_SKIN)
+    rest, grain = scale / scan_scale, _grain(scan)
+    count = ceil(log(rest, LARGEST_STEP)) if rest > SLIGHT else 0
     for step in range(1, count + 1):
-        size = output.scaled((scale / own) ** (step / count - 1))
-        painting = add(sharpen(painting, SHARPENING, 0.8), size, grain, GRAIN, own)
-    return resize(painting, output)
+        size = task.output.scaled(rest ** (step / count - 1))
+        painting = with_texture(sharpen(painting, SHARPENING, 0.8), size, grain, GRAIN)
+    return resize(painting, task.output)
+
+
+def _resampled(task: Task[Any], picture: Pixels, size: Size) -> Pixels:
+    """Enlarge, with the photo's detail on faces, and elsewhere as far as the style is weakened."""
+    weakness, subject = 1 - task.settings.eased_weight, task.subject
+    larger = draft(picture, resize(task.photo, size), weakness) if weakness else resize(picture, size)
+    if subject is None or not subject.faces.any():
+        return larger
+    detailed = draft(picture, resize(task.photo, size), max(EYE_DETAIL, weakness))
+    return overlay_part(larger, detailed, np.maximum(subject.eyes, FACE_SHARE * subject.faces))
+
+
+def _grain(scan: Pixels) -> Pixels:
+    finest = cv2.subtract(luma(scan), cv2.GaussianBlur(luma(scan), (0, 0), GRAIN_SPREAD), dtype=cv2.CV_32F)
+    return to_bytes(NEUTRAL + GRAIN_LIMIT * np.tanh(finest / GRAIN_LIMIT))

@@ -58,7 +58,8 @@ def from_dictionaries(layers: Pixels, detail: Field, style: Style, description: 
     canvas, picture = Size.of(layers), layers
     for level, scale in reversed(list(enumerate(SCALES))):
         size = canvas.scaled(scale)
-        picture = style.dictionary(level).project(overlay(resize(picture, size), resize(layers, size), FINE_PULL * detail))
+        target = overlay(resize(picture, size), resize(layers, size), FINE_PULL * detail)
+        picture = style.dictionary(level).project(target)
     return _with_outlines(paint_once(picture, description, "lite", boldness=0), layers, detail)
 
 

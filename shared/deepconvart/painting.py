@@ -73,12 +73,12 @@ def regions(photo: ImageSource, count: int = 5) -> list[Image.Image]:
 def read_photo(photo: ImageSource, method: Method[Any], settings: Settings, side: int | None = None) -> Picture:
     """Decode as much of a photo as its painting needs, and crop it if it is for a print. See `output_size`."""
 
-    def needed(size: Size) -> Size:
-        kept = painted_part(size, settings)
-        most = max(output_size(size, settings, side), method.reads(kept, settings))
+    def needed(size: Size, shown: bool = True) -> Size:
+        kept, output = painted_part(size, settings), output_size(size, settings, side)
+        most = max(output, method.reads(kept, settings)) if shown else method.reads(kept, settings)
         return most if kept == size else size.scaled(max(most) / max(kept))
 
-    picture = read_picture(photo, needed=needed)
+    picture = read_picture(photo, needed=needed, needed_if_opaque=lambda size: needed(size, settings.shows_photo))
     if not settings.print_size:
         return picture
     small = glance(visible(picture).pixels, picture.size.with_long_side(FRAMING_SIDE))

@@ -32,16 +32,21 @@ _reading_large = Lock()
 
 
 def read_picture(
-    source: ImageSource, role: str = "photo", needed: Callable[[Size], Size] | None = None, deep: bool = False
+    source: ImageSource,
+    role: str = "photo",
+    needed: Callable[[Size], Size] | None = None,
+    deep: bool = False,
+    needed_if_opaque: Callable[[Size], Size] | None = None,
 ) -> Picture:
     """Decode a picture's first frame.
 
     `needed` is told the picture's size before its pixels are decoded. It may raise to refuse it, or return a smaller
-    size, which saves time and memory. `role` names in errors a source that has no file name. With `deep`,
-    16-bit grey stays as it is, in one channel.
+    size, which saves time and memory. `needed_if_opaque` replaces it for a picture without transparency. `role` names
+    in errors a source that has no file name. With `deep`, 16-bit grey stays as it is, in one channel.
     """
     with ExitStack() as alone, naming_faults(source, role), _open(source) as image:
         stored = _check_size(image)
+        needed = needed if image.has_transparency_data else needed_if_opaque or needed
         wanted = needed(stored) if needed else stored
         if image is not source:
             image.draft(None, wanted)

@@ -91,6 +91,11 @@ class Settings(BaseModel):
         return None if text is None else parse_paper(text).name
 
     @property
+    def shows_photo(self) -> bool:
+        """Whether the result holds some of the photo's own pixels, which must then be read at the result's size."""
+        return True
+
+    @property
     def paper(self) -> Paper | None:
         return parse_paper(self.print_size) if self.print_size else None
 

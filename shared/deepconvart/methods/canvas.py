@@ -1,6 +1,5 @@
 """What the methods share that lay strokes on a canvas of the chosen size, and then enlarge it."""
 
-from itertools import accumulate, pairwise
 from math import sqrt
 from typing import Any, Literal
 
@@ -10,21 +9,20 @@ from deepconvart.architecture import Encoder
 from deepconvart.images import Pixels, Size
 from deepconvart.images.resize import glance, resize
 from deepconvart.methods.base import Effort, Settings, Task
-from deepconvart.methods.enlarge import enlarge, steps_between
+from deepconvart.methods.enlarge import LARGEST_STEP, enlarge
 from deepconvart.methods.faces import soften_faces
 from deepconvart.methods.media import apply_technique
 from deepconvart.methods.media.sheet import Sheet
 from deepconvart.methods.natural import make_natural
 from deepconvart.methods.subject import Subject, detect_subject
-from deepconvart.runtime import engine_for
 from deepconvart.runtime.weights import Arrays
 from deepconvart.styles.description import describe, mix, without_patterns
 
 PANORAMA = 2  # a picture more elongated than this would be painted too thin to recognise
 EASING = 0.6  # the networks show little below a weight of a third; this spreads the effect over the whole range
 SEEN_DETAIL, UNSEEN_DETAIL = 0.6, 0.3
-SPARED_SKIN = 0.5  # the share of the repainting that natural skin is spared, since it would look leathery
-ENLARGING_SECONDS = 0.5  # a megapixel of the result
+PAINTED = 0.6  # about the share of the time that is spent once a network has painted the canvas
+ENLARGING_SECONDS = 0.04  # a megapixel of the result
 
 
 class CanvasSettings(Settings):
@@ -53,6 +51,10 @@ class CanvasSettings(Settings):
         return self.style_weight**EASING
 
     @property
+    def shows_photo(self) -> bool:
+        return self.style_weight < 1 or bool(self.mask) or self.preserve_color or self.subject == "photo"
+
+    @property
     def network_only(self) -> bool:
         """Whether a preset's technique is left out."""
         return False
@@ -71,7 +73,7 @@ class CanvasSettings(Settings):
 
 
 def reads(photo: Size, settings: CanvasSettings) -> Size:
-    return settings.seen_size(photo).scaled(2 / min(settings.stroke, 1))  # twice, so that averaging does the rest
+    return settings.seen_size(photo).scaled(LARGEST_STEP / min(settings.stroke, 1))
 
 
 def effort(photo: Size, output: Size, settings: CanvasSettings, seconds_a_megapixel: float) -> Effort:
@@ -97,22 +99,14 @@ def subject_for(photo: Pixels, settings: Settings) -> Subject | None:
 
 def begin(task: Task[Any]) -> Pixels:
     """The photo at the canvas's size."""
-    canvas = task.settings.canvas_size(Size.of(task.photo))
-    if steps_between(canvas, task.output) and task.memory is None:
-        engine_for("lite").prepare("paint")
-    return resize(task.photo, canvas)
+    return resize(task.photo, task.settings.canvas_size(Size.of(task.photo)))
 
 
-def finish(task: Task[Any], painting: Pixels, photo: Pixels, done: float = 0, lite: Arrays | None = None) -> Pixels:
-    """From the painted canvas, and the photo at its size, to the result.
-
-    `done` is the share of the task's time that the canvas took, if that is more than its share of the pixels. `lite`
-    is the style's `weighted_description` for the lite encoder, if that is at hand.
-    """
+def finish(task: Task[Any], painting: Pixels, photo: Pixels, done: float = PAINTED) -> Pixels:
+    """From the painted canvas, and the photo at its size, to the result. `done` is the share of the time so far."""
     painting = finish_canvas(task, painting, photo)
-    if task.memory is not None:  # a video enlarges its frames once they are steady
-        return painting
-    return to_output_size(task, painting, photo, done, lite)
+    # A video enlarges its frames once they are steady.
+    return enlarge(task, painting, done) if task.memory is None else painting
 
 
 def finish_canvas(task: Task[Any], painting: Pixels, photo: Pixels) -> Pixels:
@@ -132,22 +126,6 @@ def _finish_subject(task: Task[Any], painting: Pixels, photo: Pixels) -> Pixels:
     if settings.subject == "painted":
         return painting
     return make_natural(painting, photo, subject, task.style.tones.monochrome, settings.eased_weight, settings.seed)
-
-
-def to_output_size(task: Task[Any], painting: Pixels, photo: Pixels, done: float, lite: Arrays | None) -> Pixels:
-    settings, subject = task.settings, task.subject
-    sizes = [Size.of(painting), *steps_between(Size.of(painting), task.output)]
-    if len(sizes) == 1:
-        return resize(painting, task.output)
-
-    style = lite or weighted_description(task, photo, "lite")
-    spared = None if subject is None else SPARED_SKIN * subject.skin * (1 - painted_like_the_rest(subject, settings))
-    areas, seen = list(accumulate(size.area for size in sizes)), settings.seen_size(Size.of(task.photo))
-    for step, (small, large) in enumerate(pairwise(sizes)):
-        task.report(done + (1 - done) * areas[step] / areas[-1])
-        detail = settings.detail(seen=max(small) < max(seen))
-        painting = enlarge(painting, resize(task.photo, large), style, detail, spared)
-    return painting
 
 
 def painted_like_the_rest(subject: Subject, settings: CanvasSettings) -> Pixels | float:

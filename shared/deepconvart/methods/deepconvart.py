@@ -35,7 +35,7 @@ def paint(task: Task[DeepConvArtSettings], attends: bool) -> Pixels:
     encoder, photo = task.settings.encoder, canvas.begin(task)
     style = canvas.weighted_description(task, photo, encoder)
     painting = paint_canvas(task, photo, style, encoder, attends)
-    return canvas.finish(task, painting, photo, lite=style if encoder == "lite" else None)
+    return canvas.finish(task, painting, photo)
 
 
 def paint_canvas(task: Task[Any], photo: Pixels, style: Arrays, encoder: Encoder, attends: bool) -> Pixels:

@@ -23,16 +23,15 @@ def paint_once(
     network: Network,
     boldness: float,
     attention: float = 0,
-    margin: int | None = None,
     memory: Arrays | None = None,
 ) -> Pixels:
-    """`attention` is DeepConvArt 2's share. A `margin` under the network's reach trades exact seams for speed.
+    """`attention` is DeepConvArt 2's share.
 
     `memory` carries the moments from one frame of a video to the next. It starts empty, and is updated.
     """
     engine, padded = engine_for(network), pad(pixels)
     height, width = padded.shape[:2]
-    tiles = tile(height, width, TILE_AREA[network], margin or REACH[network])
+    tiles = tile(height, width, TILE_AREA[network], REACH[network])
     given = unmeasured(network) if len(tiles) == 1 else as_given(_measure(engine, padded), 1)
     if memory and len(tiles) == 1:
         given = as_given(memory, REMEMBERED)

@@ -22,6 +22,11 @@ class Technique(NamedTuple):
     outlines: float = 0
     tiles: float = 0  # tesserae, in rows along the outlines
 
+    @property
+    def brushed(self) -> float:
+        """How far the medium shows the marks of bristles or of a dry point."""
+        return 1 - max(self.flat, self.wash, self.engraving, self.tiles)
+
 
 def mix_techniques(techniques: Sequence[Technique], shares: Sequence[float]) -> Technique:
     return Technique(*np.dot(shares, techniques).tolist())

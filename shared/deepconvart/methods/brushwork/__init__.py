@@ -26,7 +26,7 @@ def paint(task: Task[BoldSettings]) -> Pixels:
     layers, detail = paint_canvas(task, photo, description, "lite", attends=True), _detail(task, photo)
     if not has_patches(task.style):
         rebuilt = rebuild.from_dictionaries(layers, detail, task.style, description)
-        return canvas.finish(task, cv2.addWeighted(rebuilt, weight, layers, 1 - weight, 0), photo, lite=description)
+        return canvas.finish(task, cv2.addWeighted(rebuilt, weight, layers, 1 - weight, 0), photo)
 
     atlas = Atlas(task.style, settings.seen_size(Size.of(task.photo)).area)
     rebuilt, placements = rebuild.from_patches(layers, detail, atlas, settings.seed, task.report)

@@ -13,15 +13,12 @@ from deepconvart.memory import make_room
 from deepconvart.methods.base import Task
 from deepconvart.methods.brushwork.atlas import Atlas
 from deepconvart.methods.brushwork.placements import STEP, draw, magnified
-from deepconvart.methods.enlarge import LARGEST_STEP, SLIGHT, draft
+from deepconvart.methods.enlarge import LARGEST_STEP, NEUTRAL, SLIGHT, SPARED_SKIN, add_light, photo_detail, resampled
 
 STROKE_DETAIL = 1.25  # over 1, since blending the patches weakens it
-SPARED_SKIN = 0.6  # the share of that detail which skin does without
 GRAIN, GRAIN_SPREAD = 1.3, 1.2
 GRAIN_LIMIT = 9  # in 8-bit levels; what is stronger is the edge of a shape, and not grain
 SHARPENING = 0.5
-EYE_DETAIL, FACE_SHARE = 0.8, 0.4  # the photo's share of the detail on eyes and lips, and a face's share of that
-NEUTRAL = 128  # a texture's level that changes nothing
 
 
 def enlarge_with_grain(task: Task[Any], painting: Pixels, placements: Pixels, atlas: Atlas) -> Pixels:
@@ -37,8 +34,11 @@ def enlarge_with_grain(task: Task[Any], painting: Pixels, placements: Pixels, at
         drawn = draw(placements, texture, size, (STEP * size.width / canvas.width, STEP * size.height / canvas.height))
         if subject and spared:
             overlay_part(drawn, np.full_like(drawn, NEUTRAL), spared * subject.skin)
-        drawn = drawn if drawn.ndim == picture.ndim else cv2.cvtColor(drawn, cv2.COLOR_GRAY2RGB)
-        return cv2.addWeighted(_resampled(task, picture, size), 1, drawn, weight * amount, -NEUTRAL * weight * amount)
+        larger = resampled(task, picture, size)
+        add_light(larger, drawn, weight * amount)
+        if subject and subject.faces.any() and max(Size.of(picture)) < max(Size.of(task.photo)):
+            add_light(larger, photo_detail(task, Size.of(picture), size, share=0), weight)
+        return larger
 
     if scan_scale > 1:
         finer = cv2.addWeighted(scan, 1, resize(atlas.pixels(1), Size.of(scan)), -1, NEUTRAL)
@@ -49,16 +49,6 @@ def enlarge_with_grain(task: Task[Any], painting: Pixels, placements: Pixels, at
         size = task.output.scaled(rest ** (step / count - 1))
         painting = with_texture(sharpen(painting, SHARPENING, 0.8), size, grain, GRAIN)
     return resize(painting, task.output)
-
-
-def _resampled(task: Task[Any], picture: Pixels, size: Size) -> Pixels:
-    """Enlarge, with the photo's detail on faces, and elsewhere as far as the style is weakened."""
-    weakness, subject = 1 - task.settings.eased_weight, task.subject
-    larger = draft(picture, resize(task.photo, size), weakness) if weakness else resize(picture, size)
-    if subject is None or not subject.faces.any():
-        return larger
-    detailed = draft(picture, resize(task.photo, size), max(EYE_DETAIL, weakness))
-    return overlay_part(larger, detailed, np.maximum(subject.eyes, FACE_SHARE * subject.faces))
 
 
 def _grain(scan: Pixels) -> Pixels:

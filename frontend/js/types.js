@@ -2,7 +2,8 @@
  * The API's replies, as far as the site reads them.
  *
  * @typedef {Record<string, string | number | boolean | Blob | null>} Values
- * @typedef {{name: string, title: string, artist: string | null, year: string | null, offers: string[]}} Style
+ * @typedef {{name: string, title: string, artist: string | null, year: string | null, medium?: string | null,
+ *   credit?: string | null, offers: string[]}} Style
  * @typedef {{title: string, description: string, default: Values[string], type?: string, minimum?: number,
  *   maximum?: number, enum?: string[], maxItems?: number, anyOf?: Setting[]}} Setting
  * @typedef {{name: string, when: Values, credits_per_megapixel: number, previews: boolean, keyless: boolean,

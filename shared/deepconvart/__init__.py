@@ -9,7 +9,7 @@ from deepconvart.painting import find_subject, paint, regions
 from deepconvart.proofs import proof
 from deepconvart.styles.load import load_style
 from deepconvart.styles.style import Style
-from deepconvart.styles.suggest import suggest
+from deepconvart.suggestions import suggest
 from deepconvart.textures import texture
 
 if TYPE_CHECKING:

@@ -115,13 +115,13 @@ def _label(source: StyleSource, style: Style) -> Label | None:
     if name := _file_name(split_weight(source)[0] if isinstance(source, str) else source):
         return Label(Path(name).stem, "Your picture", name)
     if len(parts := style.parts()) > 1:
-        titles = (part.title if isinstance(part, Preset) else "your picture" for part, _ in parts)
+        titles = (part.entry.title if isinstance(part, Preset) else "your picture" for part, _ in parts)
         return Label(" + ".join(titles), "A blend of " + " and ".join(f"{share:.0%}" for _, share in parts))
     return None
 
 
 def _credit(preset: Preset) -> Label:
-    return Label(preset.title, ", ".join(filter(None, [preset.artist, preset.year])), preset.name)
+    return Label(preset.entry.title, f"{preset.entry.artist}, {preset.entry.year}", preset.name)
 
 
 def _file_name(source: object) -> str:

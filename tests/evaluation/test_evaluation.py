@@ -1,17 +1,10 @@
 import json
 
-import numpy as np
 import pytest
 from PIL import Image
-from skimage import data
 
-import deepconvart
-from deepconvart.errors import SettingError
-from deepconvart.evaluation.fit_suggestions import fit
 from deepconvart.evaluation.paper import paired
 from deepconvart.evaluation.scores import Judge, score
-from deepconvart.styles.presets import presets
-from deepconvart.styles.suggest import ranked
 from tests import pictures
 
 
@@ -51,23 +44,3 @@ def test_ustyles_protocol(run, tmp_path):
     assert deep["closed"] > 0.7
     assert 0 < deep["lpips"] < plain["lpips"] < 1
     assert deep["near change"] < plain["near change"]
-
-
-def test_the_fit_finds_which_style_suits_which_photo():
-    random = np.random.default_rng(0)
-    traits, slopes = random.standard_normal((400, 8)), random.standard_normal((8, 25))
-    losses = traits @ slopes + 5 * random.standard_normal((400, 1))
-    model = fit(traits[:300], losses[:300])
-    best = [list(presets())[index] for index in losses[300:].argmin(1)]
-    assert np.mean([name in ranked(x, model)[:3] for name, x in zip(best, traits[300:], strict=True)]) > 0.9
-
-
-def test_different_photos_get_different_presets(run):
-    photos = [*pictures.photos().values(), Image.fromarray(data.astronaut()), Image.fromarray(data.page())]
-    advice = [deepconvart.suggest(photo) for photo in photos]
-    assert all(len(set(names) & presets().keys()) == 3 for names in advice)
-    assert len(set(map(frozenset, advice))) == 5
-    photos[0].save("me.png")
-    assert run("styles", "suggest", "me.png").out == advice[0]
-    with pytest.raises(SettingError, match="count"):
-        deepconvart.suggest(photos[0], 0)

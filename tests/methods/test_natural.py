@@ -43,7 +43,7 @@ def test_skin_of_every_tone_keeps_its_lightness_and_hue(style):
             assert np.linalg.norm(after[1:] - before[1:]) < 4
 
 
-@pytest.mark.parametrize("method", ["deepconvart1", "deepconvart2", "stylebank", "quilt"])
+@pytest.mark.parametrize("method", ["deepconvart1", "deepconvart2", "brushwork", "stylebank", "quilt"])
 def test_the_three_treatments_of_a_subject(method, painting):
     style = Image.fromarray(np.asarray(painting)[..., ::-1]) if method == "quilt" else "starry-night"
     settings = {"method": method} | ({"passes": 1} if method == "quilt" else {})

@@ -22,8 +22,9 @@ def banked(photo, style, **settings):
 
 
 def test_each_preset_has_a_bank_of_its_own(photo):
-    colours = {banked(photo, name).resize((2, 2)).tobytes() for name in names.presets()}
-    assert len(colours) == 25
+    kernels = {each.description("stylebank")["kernel"].tobytes() for each in names.presets().values()}
+    colours = {banked(photo, name, layers=1).resize((2, 2)).tobytes() for name in names.presets()}
+    assert len(kernels) == len(colours) == len(names.presets())
 
 
 def test_a_blend_is_the_linear_fusion_of_its_banks(photo):

@@ -12,7 +12,7 @@ from tests import pictures
 from tests.pictures import difference
 
 CELLS = np.asarray(pictures.painting())
-DICTIONARY = Dictionary(learn_dictionary(CELLS))
+DICTIONARY = Dictionary(learn_dictionary(CELLS, 0))
 
 
 def test_a_painting_is_nearly_its_own_projection_in_every_pose():
@@ -43,7 +43,7 @@ def test_any_shape_is_projected(width, height):
 
 def test_a_painting_learns_its_dictionary_once(photo, painting, monkeypatch):
     calls = []
-    monkeypatch.setattr(styles, "learn_dictionary", lambda pixels: calls.append(1) or learn_dictionary(pixels))
+    monkeypatch.setattr(styles, "learn_dictionary", lambda *given: calls.append(1) or learn_dictionary(*given))
     style = load_style(painting)
     for each in (style, style, [style, "udnie"]):
         paint(photo, each, size=256, output_size=256)
@@ -52,5 +52,6 @@ def test_a_painting_learns_its_dictionary_once(photo, painting, monkeypatch):
 
 @pytest.mark.parametrize("name", presets())
 def test_a_preset_ships_its_dictionary(name):
-    assert presets()[name].atoms.shape == (ATOMS, SIDE, SIDE, 3)
-    assert presets()[name].tones.monochrome == (name in {"fuchun-mountains", "sleep-of-reason"})
+    preset = presets()[name]
+    assert [preset.atoms(level).shape for level in range(3)] == [(count, SIDE, SIDE, 3) for count in ATOMS]
+    assert round(preset.tones.monochrome) == (preset.entry.medium in {"chalk", "ink", "engraving"})

@@ -34,7 +34,8 @@ def test_a_large_result_looks_like_its_preview_and_is_sharp(photo, style):
 
 def test_a_large_sky_has_no_seam_frame_or_checkerboard(monkeypatch):
     def grey_sky():
-        return np.asarray(paint(Image.new("RGB", (2400, 1600), "skyblue"), "la-grande-jatte").convert("L"), float)
+        sky = Image.new("RGB", (2048, 1365), "skyblue")
+        return np.asarray(paint(sky, "la-grande-jatte", size=2048, layers=1).convert("L"), float)
 
     tiled = grey_sky()
     monkeypatch.setitem(TILE_AREA, "lite", 4000**2)

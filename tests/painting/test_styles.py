@@ -1,3 +1,6 @@
+from itertools import groupby
+from typing import get_args
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -5,7 +8,7 @@ from PIL import Image
 from deepconvart import load_style, paint
 from deepconvart.errors import StyleError
 from deepconvart.styles.names import keep_style
-from deepconvart.styles.presets import Preset, pack, presets
+from deepconvart.styles.presets import Medium, Preset, pack, presets
 from tests.pictures import difference, saved
 
 
@@ -13,20 +16,22 @@ def small(photo, style, **settings):
     return paint(photo, style, size=256, output_size=256, **settings)
 
 
-def test_the_25_presets_are_credited_and_distinct(photo):
-    assert len(presets()) == 25
-    assert all(preset.title and preset.artist and preset.year for preset in presets().values())
+def test_the_presets_are_credited_and_distinct_and_grouped_by_medium(photo):
+    entries = [preset.entry for preset in presets().values()]
+    assert len(entries) >= 36
+    assert all(entry.title and entry.artist and entry.year for entry in entries)
+    assert tuple(medium for medium, _ in groupby(entry.medium for entry in entries)) == get_args(Medium)
     results = [small(photo, name) for name in presets()]
     assert min(difference(a, b) for i, a in enumerate(results) for b in results[:i]) > 8
 
 
 @pytest.mark.parametrize("encoder", ["lite", "vgg"])
 def test_a_packed_preset_paints_like_its_painting(photo, painting, tmp_path, encoder):
-    preset = Preset("packed", "", "", "")
+    preset = Preset(presets()["udnie"].entry)
     preset.path = tmp_path / "packed.safetensors"
     preset.path.write_bytes(pack(style := load_style(painting), {}))
     assert difference(*(small(photo, each, encoder=encoder, layers=1) for each in (preset, style))) < 2
-    assert difference(preset.atoms, style.atoms) == difference(preset.colours, style.colours) == 0
+    assert difference(preset.atoms(0), style.atoms(0)) == difference(preset.colours, style.colours) == 0
 
 
 def test_the_result_takes_the_paintings_colours(photo, painting):

@@ -56,7 +56,7 @@ def test_a_site_without_torch_sells_only_what_it_can_run(laptop, monkeypatch):
     monkeypatch.setattr("deepconvart.extras.installed", lambda _: False)
     catalogue = laptop.visitor().get("/v1/methods").json()
     tiers = [tier["name"] for method in catalogue["methods"] for tier in method["tiers"]]
-    assert tiers == ["deepconvart2", "deepconvart1", "stylebank", "quilt"]
+    assert tiers == ["deepconvart2", "deepconvart1", "brushwork", "stylebank", "quilt"]
     assert catalogue["methods"][0]["settings"]["encoder"]["enum"] == ["lite"]
     assert catalogue["learning"]["available"] is False
     for caller, path in ((laptop.customer(), "jobs"), (laptop.visitor(), "jobs"), (laptop.visitor(), "previews")):

@@ -5,6 +5,7 @@ from io import BytesIO
 from PIL import Image
 from playwright.sync_api import expect
 
+from deepconvart.styles.presets import presets
 from tests.service.deployments import PHOTO
 
 HTML = '<img src=x onerror="alert(1)">'
@@ -22,7 +23,7 @@ def enter_studio(page, content=PHOTO, name="me.jpg"):
 
 
 def await_studio(page):
-    expect(page.locator("#swatches img[src^='data:']")).to_have_count(25)
+    expect(page.locator("#swatches img[src^='data:']")).to_have_count(len(presets()))
     expect(page.locator("#stage")).to_have_attribute("aria-busy", "false")
 
 

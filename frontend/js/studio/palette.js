@@ -5,7 +5,6 @@ import { callJson } from "../api.js";
 import { find, make } from "../dom.js";
 import { preparePhoto } from "./photos.js";
 
-const FIRST_CHOICE = "starry-night";
 const OWN = " own"; // no style's name has a space
 
 /** @typedef {Style & {source: string | Blob, label: HTMLElement, input: HTMLInputElement, image: HTMLImageElement}} Choice */
@@ -24,8 +23,12 @@ export const chosen = () => /** @type {Choice} */ ([...choices.values()].find(({
 
 /** @param {Style[]} styles */
 export function offerStyles(styles) {
-  for (const style of styles.toSorted((a, b) => Number(b.name === FIRST_CHOICE) - Number(a.name === FIRST_CHOICE))) {
-    swatches.append(add(style, style.name).label);
+  for (const medium of new Set(styles.map((style) => style.medium))) {
+    const title = medium ?? "yours";
+    const labels = styles.filter((style) => style.medium === medium).map((style) => add(style, style.name).label);
+    const group = make("div", { role: "group", ariaLabel: title }, make("h3", {}, title), ...labels);
+    swatches.append(group);
+    find("#media").append(make("button", { className: "link", onclick: () => scrollTo(group, 16) }, title));
   }
   [...choices.values()][0].input.checked = true;
   describe();
@@ -111,7 +114,12 @@ export function freeName(title) {
 }
 
 export function revealChosen() {
-  swatches.scrollLeft += chosen().label.getBoundingClientRect().left - swatches.getBoundingClientRect().left - 100;
+  scrollTo(chosen().label, 100);
+}
+
+/** @param {HTMLElement} element @param {number} inset In pixels, from the left of the swatches. */
+function scrollTo(element, inset) {
+  swatches.scrollLeft += element.getBoundingClientRect().left - swatches.getBoundingClientRect().left - inset;
 }
 
 /** The pinned style and the share of the chosen one, while blending. */
@@ -133,12 +141,12 @@ function add(style, source) {
 }
 
 function describe() {
-  const { title, artist, year } = chosen();
+  const { title, artist, year, credit } = chosen();
   const waiting = pinned === chosen();
   find("#credit").textContent = waiting
     ? "Now choose a second style"
     : artist
-      ? `${artist}, ${year} · ${title}`
+      ? [`${artist}, ${year}`, title, credit].filter(Boolean).join(" · ")
       : title;
   find("#mix").hidden = !pinned || waiting;
   find("#mix :first-child").textContent = pinned?.title ?? "";

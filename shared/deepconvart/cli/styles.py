@@ -18,8 +18,9 @@ app = typer.Typer(no_args_is_help=True, help="List the styles, add or learn your
 
 @app.command("list")
 def list_styles() -> None:
-    """List the built-in styles, then yours."""
-    rows = {name: f"{preset.title}; {preset.artist}, {preset.year}" for name, preset in presets().items()}
+    """List the built-in styles by medium, then yours."""
+    entries = (preset.entry for preset in presets().values())
+    rows = {x.name: "; ".join(filter(None, [x.medium, x.title, f"{x.artist}, {x.year}", x.credit])) for x in entries}
     rows |= {name: f"Yours: {path}" for name, path in kept_styles().items()}
     width = max(map(len, rows))
     for name, credit in rows.items():
@@ -48,5 +49,5 @@ def learn(
 
 @app.command()
 def suggest(photo: Path, count: int = 3) -> None:
-    """Name the built-in styles that suit a photo, best first."""
+    """Name the built-in styles that suit a photo, each in another medium."""
     typer.echo("\n".join(deepconvart.suggest(photo, count)))

@@ -31,6 +31,7 @@ SPARED_SKIN = 0.6  # the share of the bristle marks that skin is spared, since i
 EYE_DETAIL, FACE_SHARE = 0.8, 0.4  # the photo's share of the detail on eyes and lips, and a face's share of that
 
 STEEPENING, STEEPENING_SPREAD = 3.2, 1.7
+KEPT_SCALE = 0.5  # at this share of the canvas's size, the result is the same picture
 GRAIN, GRAIN_SPREADS = 3.2, (0.8, 2)  # the deviation in 8-bit levels, and the band of sizes in pixels
 
 
@@ -55,6 +56,8 @@ def enlarge(task: Task[Any], painting: Pixels, done: float) -> Pixels:
         picture = resampled(task, picture, size)
         light = luma(picture)
         marks = _steepened(light if step else _brushed(task, light, painting, random))
+        if not step:
+            marks = _with_broad_tones(marks, luma(painting))
         if size == task.output:
             marks = cv2.add(marks, _tiled(_grain(random), size), dtype=cv2.CV_8U)
         add_light(picture, cv2.addWeighted(marks, 1, light, -1, NEUTRAL), weight)
@@ -120,6 +123,13 @@ def _steepened(light: Pixels) -> Pixels:
     near = np.ones((3, 3), np.uint8)
     sharper = sharpen(light, STEEPENING, STEEPENING_SPREAD)
     return cv2.min(cv2.max(sharper, cv2.erode(light, near), sharper), cv2.dilate(light, near), sharper)
+
+
+def _with_broad_tones(light: Pixels, canvas: Pixels) -> Pixels:
+    """Steepening raises the contrast of small strokes, so the canvas's low frequencies are put back."""
+    coarse = Size.of(canvas).scaled(KEPT_SCALE)
+    drift = cv2.subtract(resize(canvas, coarse), resize(light, coarse), dtype=cv2.CV_16S)
+    return cv2.add(light, resize(drift, Size.of(light)), dtype=cv2.CV_8U)
 
 
 def _grain(random: Generator) -> Pixels:

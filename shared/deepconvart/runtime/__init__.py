@@ -9,7 +9,7 @@ from typing import Protocol
 from deepconvart import extras
 from deepconvart.architecture import Runnable
 from deepconvart.config import current_config
-from deepconvart.runtime.weights import FILES, SHIPPED, Arrays, load_weights, weights_path
+from deepconvart.runtime.weights import Arrays, load_weights, weights_path
 
 
 class Engine(Protocol):
@@ -22,11 +22,6 @@ class Engine(Protocol):
 
 def engine_for(network: Runnable) -> Engine:
     return _load_engine(network, weights_path(network), engine_name())
-
-
-def shipped_engine(network: Runnable) -> Engine:
-    """Whatever the user has trained."""
-    return _load_engine(network, SHIPPED / FILES[network], engine_name())
 
 
 def engine_name() -> str:

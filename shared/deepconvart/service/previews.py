@@ -18,7 +18,7 @@ from deepconvart.service.problems import Problem
 from deepconvart.service.rations import PREVIEW_SECONDS, Caller
 from deepconvart.service.styles import style_names
 from deepconvart.styles.load import load_style
-from deepconvart.styles.suggest import suggest
+from deepconvart.suggestions import suggest
 
 MAX_PIXELS = 4_200_000  # 2048 x 2048 is "4 megapixels"
 MAX_SIDE = 1024

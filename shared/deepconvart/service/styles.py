@@ -19,7 +19,7 @@ def style_names(service: Service) -> list[str]:
 def find(service: Service, account_id: str | None, name: str, weight: float) -> tuple[Ingredient, bytes | None]:
     """With its file, if it is the account's. A caller's text is only ever a name, never a path."""
     name = names.normalise(name)
-    if account_id and name not in presets() and name in learned_names(service, account_id):
+    if account_id and name in learned_names(service, account_id):  # first, so that a new preset cannot hide it
         return Ingredient(name=name, weight=weight, learned=True), read_learned(service, account_id, name)
     if name not in style_names(service):
         raise StyleError(f"There is no style named '{name}'. GET /v1/styles lists them.")

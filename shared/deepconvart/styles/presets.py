@@ -6,6 +6,7 @@ from typing import Literal, get_args
 
 import numpy as np
 from pydantic import BaseModel, TypeAdapter
+from safetensors import safe_open
 from safetensors.numpy import load_file, save
 
 from deepconvart.architecture import Encoder, Network
@@ -21,7 +22,7 @@ FOLDER = Path(__file__).parent / "prepared"
 UNSHIPPED = "is a built-in style, whose painting is not shipped"
 
 Medium = Literal["oil", "watercolour", "pastel", "chalk", "ink", "engraving", "woodblock", "poster", "mosaic"]
-Scene = Literal["person", "animal", "outdoors", "indoors", "night"]
+Scene = Literal["person", "animal", "scenery", "day", "night"]
 
 
 class Entry(BaseModel):
@@ -33,7 +34,7 @@ class Entry(BaseModel):
     year: str
     medium: Medium
     credit: str | None = None  # that the scan's licence asks for
-    suits: list[Scene] = []
+    suits: list[Scene] = []  # the subjects and the light for which it is suggested
     technique: Technique = Technique()
 
 
@@ -44,14 +45,18 @@ class Preset(Style):
         self.path = FOLDER / f"{entry.name}.safetensors"
 
     def atoms(self, level: int) -> Pixels:
-        return load_file(self.path)[f"atoms{level}"]
+        return self._read(f"atoms{level}")
 
     @property
     def colours(self) -> Pixels:
-        return load_file(self.path)["colours"]
+        return self._read("colours")
 
     def paintings(self) -> list[tuple[Pixels, float]]:
         raise StyleError(f"'{self.name}' {UNSHIPPED}, and this method needs the painting itself: give it an image")
+
+    def _read(self, name: str) -> Pixels:
+        with safe_open(self.path, "np") as file:
+            return file.get_tensor(name)
 
     def _describe(self, network: Network) -> Arrays:
         if weights_path(network).parent != SHIPPED:

@@ -15,6 +15,7 @@ from deepconvart.errors import StyleError
 from deepconvart.images import Pixels, Size
 from deepconvart.images.colour import flatten
 from deepconvart.images.decode import ImageSource, label, read_picture
+from deepconvart.images.filters import luma
 from deepconvart.images.resize import resize
 from deepconvart.runtime.weights import Arrays, weights_path
 from deepconvart.styles.description import describe, mix, mix_samples
@@ -25,6 +26,7 @@ from deepconvart.styles.tones import Tones, sample_colours
 
 KEPT_AREA = 1536**2  # of a painting's pixels; no method looks closer
 BLANK = 1.5  # in 8-bit levels: a picture that deviates less than this has only compression noise
+FLAT_FIELD = 8  # likewise, for one field of colour with its texture
 UNLEARNT = "stylebank paints with presets and learned styles only: learn this painting first, or use another method"
 
 
@@ -81,6 +83,7 @@ class Style(ABC):
 class Painting(Style):
     def __init__(self, source: ImageSource) -> None:
         super().__init__()
+        self._atoms: dict[int, Pixels] = {}
         picture = read_picture(source, "style image", needed=_kept_size)
         pixels = picture.pixels if picture.alpha is None else np.asarray(flatten(picture.to_image()))
         self.pixels: Pixels = resize(pixels, _kept_size(picture.size))
@@ -88,7 +91,9 @@ class Painting(Style):
             raise StyleError(f"{label(source, 'style image')} is blank, so it has no style to paint with")
 
     def atoms(self, level: int) -> Pixels:
-        return learn_dictionary(self._reduced, level)
+        if level not in self._atoms:
+            self._atoms[level] = learn_dictionary(self._reduced, level)
+        return self._atoms[level]
 
     @property
     def colours(self) -> Pixels:
@@ -102,7 +107,7 @@ class Painting(Style):
     def unframed(self) -> Style:
         inside = without_frame(self.pixels)
         # In a painting of a few flat fields, the frame that was found is the painting.
-        plain = cv2.meanStdDev(inside)[1].max() < 2 * BLANK
+        plain = cv2.meanStdDev(luma(inside))[1].max() < FLAT_FIELD
         return self if plain or inside.shape == self.pixels.shape else Painting(Image.fromarray(inside))
 
     def paintings(self) -> list[tuple[Pixels, float]]:

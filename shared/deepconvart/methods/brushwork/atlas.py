@@ -6,19 +6,23 @@ import cv2
 import numpy as np
 
 from deepconvart.images import Pixels, Size
-from deepconvart.images.resize import resize
+from deepconvart.images.filters import luma
+from deepconvart.images.resize import glance, resize
 from deepconvart.methods.guide import raise_contrast
 from deepconvart.styles.frames import unsigned
 from deepconvart.styles.style import Painting, Style
 
 SMALLEST_SIDE = 128  # of a painting that has patches enough
+LEAST_MARKED, MARK_CONTRAST = 0.3, 12  # likewise, the share that is near a mark of this many 8-bit levels
 MAX_ELONGATION = 3  # of the part of a scroll that is used
 MAX_ENLARGEMENT = 1.5  # a small scan gets smaller strokes, not blurred ones
 MAX_PAINTINGS = 8  # of a blend; those with the least shares only colour the layers
 
 
 def has_patches(style: Style) -> bool:
-    return all(isinstance(part, Painting) and min(Size.of(part.pixels)) >= SMALLEST_SIDE for part, _ in _parts(style))
+    """A preset has none. A painting that is small, or mostly flat, has too few: their seams would show."""
+    scans = [part.pixels if isinstance(part, Painting) else None for part, _ in _parts(style)]
+    return all(x is not None and min(Size.of(x)) >= SMALLEST_SIDE and _marked_share(x) >= LEAST_MARKED for x in scans)
 
 
 class Atlas:
@@ -53,6 +57,12 @@ class Atlas:
 
 def _parts(style: Style) -> list[tuple[Style, float]]:
     return sorted((part for part in style.parts() if part[1] > 0), key=lambda part: -part[1])[:MAX_PAINTINGS]
+
+
+def _marked_share(scan: Pixels) -> float:
+    light = luma(glance(scan, Size(448, 448)))
+    ranges = cv2.morphologyEx(cv2.normalize(light, light, 0, 255, cv2.NORM_MINMAX), cv2.MORPH_GRADIENT, np.ones((7, 7)))
+    return float((ranges > MARK_CONTRAST).mean())
 
 
 def _middle(scan: Pixels) -> Pixels:

@@ -40,7 +40,7 @@ def from_patches(layers: Pixels, detail: Field, atlas: Atlas, seed: int, report:
         first = matcher.first_matches(target)
         placements = first.copy() if start is None else start
         for done in range(ROUNDS):
-            report(scale**2 * done / ROUNDS)
+            report(scale**2 * (done + 1) / (ROUNDS + 1))
             matcher.improve(placements, target, first)
             drawn = draw(placements, painting, Size.of(target))
             drawn = _recoloured(drawn, target)

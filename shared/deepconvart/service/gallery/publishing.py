@@ -151,6 +151,7 @@ def _show(service: Service, post: Post, pictures: dict[str, bytes]) -> None:
 
 def _credit(style: Ingredient) -> Credit:
     preset = presets().get(style.name or "")
-    if preset is None:
+    if preset is None or style.learned:
         return Credit(name=None, weight=style.weight)
-    return Credit(name=preset.name, title=preset.title, artist=preset.artist, year=preset.year, weight=style.weight)
+    entry = preset.entry
+    return Credit(name=entry.name, title=entry.title, artist=entry.artist, year=entry.year, weight=style.weight)

@@ -15,7 +15,7 @@ from deepconvart.service.styles import style_names
 from deepconvart.service.tiers import LEARNING, VIDEO
 from deepconvart.styles.learned import SUFFIX
 from deepconvart.styles.names import kept_styles
-from deepconvart.styles.presets import presets
+from deepconvart.styles.presets import Medium, presets
 
 PHONE_PHOTO = Size(4000, 3000)
 
@@ -27,6 +27,8 @@ class StyleView(BaseModel):
     title: str
     artist: str | None = None
     year: str | None = None
+    medium: Medium | None = Field(default=None, description="Presets are listed by medium, each with its best first.")
+    credit: str | None = Field(default=None, description="For the scan that a preset was prepared from.")
     offers: list[str] = Field(description="A method can paint with it if this includes what the method `needs`.")
 
 
@@ -88,7 +90,7 @@ def styles(service: TheService) -> list[StyleView]:
 
     def view(name: str) -> StyleView:
         if name not in kept:
-            return StyleView.model_validate(vars(presets()[name]) | {"offers": ["description", "bank"]})
+            return StyleView.model_validate(dict(presets()[name].entry) | {"offers": ["description", "bank"]})
         banks = ["bank"] if kept[name].suffix == SUFFIX else []
         return StyleView(name=name, title=name, offers=["description", "painting", *banks])
 

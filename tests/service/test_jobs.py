@@ -40,11 +40,20 @@ def test_a_large_picture_is_a_redirect_not_a_large_reply(site):
     assert opened(reply).size == (2400, 1600)
 
 
+def test_a_large_result_is_kept_without_loss_and_with_its_dpi(site):
+    customer, settings = site.customer(), {"output_size": 1500, "dpi": 240}
+    job = customer.paint(**settings)
+    assert sorted(key.rpartition(".")[2] for key in site.stored()) == ["jpg", "tif"]
+    lossless = opened(customer.get(job["urls"]["output"], params={"format": "png"}))
+    assert difference(lossless, deepconvart.paint(PHOTO, "udnie", size=256, **settings)) == 0
+    assert lossless.info["dpi"] == pytest.approx((240, 240), abs=0.02)
+
+
 def test_a_slow_job_is_queued_and_cannot_answer_with_its_picture(site):
-    customer = site.customer()
-    assert refusal(customer.submit(headers={"accept": "image/*"}, output_size=8000)) == (422, "too_slow")
+    customer, slow = site.customer(), {"output_size": 8000, "size": 2048, "stroke": 0.5}
+    assert refusal(customer.submit(headers={"accept": "image/*"}, **slow)) == (422, "too_slow")
     assert customer.credits == 100
-    job = customer.paint(output_size=8000)
+    job = customer.paint(**slow)
     assert (job["status"], job["cost"]) == ("starting", 43)
     assert refusal(customer.get(job["urls"]["output"])) == (409, "no_output")
 

@@ -9,7 +9,10 @@ from PIL import Image
 from skimage import data
 
 import deepconvart
+from deepconvart.service import styles
 from deepconvart.service.tables import Job
+from deepconvart.styles import learned
+from deepconvart.styles.style import Painting
 from tests import pictures
 from tests.clips import frames_of, movie, panning, pitch_of
 from tests.pictures import difference, half_mask, saved
@@ -122,6 +125,14 @@ def test_a_learned_style_is_paid_for_and_private_to_its_account(site):
     assert owner.get("/v1/account/styles").json()
     owner.delete(path)
     assert refusal(owner.submit(style="my-cells")) == (422, "invalid_style")
+
+
+def test_a_new_preset_does_not_hide_a_style_that_an_account_learned_under_its_name(laptop, painting):
+    owner, bank = laptop.customer(), deepconvart.load_style("udnie").description("stylebank")
+    file = learned.pack(Painting(painting), bank, "00")
+    styles.keep_learned(laptop.service, owner.get("/v1/account").json()["id"], "signac-ciboure", file)
+    painted = output(owner, owner.paint(style="signac-ciboure", method="brushwork"), format="png").content
+    assert difference(Image.open(BytesIO(painted)), deepconvart.paint(PHOTO, file, method="brushwork", size=256)) == 0
 
 
 def test_a_job_that_the_first_release_stored_still_runs(laptop):

@@ -45,11 +45,11 @@ def test_a_print_past_a_limit_is_refused_free_with_a_dpi_that_fits(laptop):
     assert (refusal(reply), advised(reply)) == ((422, "invalid_setting"), 240)
     reply = customer.submit(print_size="1x60in", headers={"accept": "image/webp"})
     assert (refusal(reply), advised(reply)) == ((422, "invalid_output"), 273)
-    assert advised(customer.submit(print_size="A2", headers={"accept": "image/*"})) < 300
+    assert advised(customer.submit(print_size="A2", size=2048, stroke=0.6, headers={"accept": "image/*"})) < 300
     assert refusal(customer.submit(print_size="A4", output_size=99)) == (422, "invalid_setting")
     assert refusal(customer.submit(photo=movie(), print_size="A4")) == (422, "invalid_setting")
 
-    laptop.configure(job_seconds=10, visitor_units_a_day=100)
+    laptop.configure(job_seconds=3, visitor_units_a_day=60)
     slow, dear = customer.submit(print_size="A2"), visitor.submit(print_size="A3", dpi=250)
     assert (refusal(slow), refusal(dear)) == ((422, "too_slow"), (429, "allowance_spent"))
     assert refusal(customer.submit(print_size="A2", dpi=advised(slow) + 1)) == (422, "too_slow")

@@ -32,6 +32,7 @@ class Result(BaseModel):
     format: str  # of the copy that is handed out by default
     like_photo: bool | None = None  # None if it was not judged
     crop: Crop | None = None
+    lossless: str = "png"
 
     @property
     def size(self) -> Size:
@@ -42,7 +43,7 @@ def store(service: Service, job: Job, product: Product) -> Result:
     for format, file in product.files.items():
         service.files.put(_key(job, format), file)
     width, height = product.size or (None, None)
-    return Result(width=width, height=height, format=product.format, like_photo=product.like_photo, crop=product.crop)
+    return Result.model_validate(product._asdict() | {"width": width, "height": height})
 
 
 def store_sketch(service: Service, job: Job, pixels: Pixels) -> None:
@@ -97,7 +98,7 @@ def copy(service: Service, caller: Caller, job: Job, size: int | None, format: s
         raise Problem("invalid_output", f"This result's long side is {full}. A larger one is a new job.")
     else:
         check_format(result.size.with_long_side(size or full), format)
-    as_made = size in (None, full) and format in (result.format, "png")
+    as_made = size in (None, full) and format in (result.format, result.lossless)
     name = f"painting.{format}" if size in (None, full) else f"painting-{size}.{format}"
     key = f"{attempt_folder(job) if as_made else lifecycle.copies_folder(job.id)}/{name}"
 
@@ -124,9 +125,9 @@ def read(service: Service, key: str) -> bytes:
 
 
 def original(service: Service, job: Job) -> Picture:
-    result_of(job)
+    key = _key(job, result_of(job).lossless)
     try:  # opened here, since a result may be larger than an upload
-        return read_picture(Image.open(BytesIO(read(service, _key(job, "png")))))
+        return read_picture(Image.open(BytesIO(read(service, key))))
     except ImageError as error:  # which would blame the caller
         raise RuntimeError("A stored result is damaged") from error
 

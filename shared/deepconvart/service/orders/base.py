@@ -33,6 +33,7 @@ class Product(NamedTuple):
     files: dict[str, bytes]  # by format
     like_photo: bool | None = None  # of a picture
     crop: Crop | None = None  # of a print
+    lossless: str = "png"  # the format of a picture's file from which its other copies are made
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,21 @@
 """An order to paint a photo."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Self
 
 from deepconvart.images import Picture, Pixels, Size
 from deepconvart.images.decode import DECODING_SECONDS, read_size
-from deepconvart.images.encode import FORMATS, encode
+from deepconvart.images.encode import FORMATS, TIFF, encode
 from deepconvart.images.paper import advise_dpi
 from deepconvart.methods.base import Effort, Report, Tier
 from deepconvart.painting import output_size, paint_picture, painted_part, read_photo
 from deepconvart.service.likeness import is_nearly
 from deepconvart.service.orders.base import ENCODING_SECONDS, PaintingOrder, Product
+
+# Compressing a large result takes longer than painting it, and few are ever downloaded as PNG.
+LARGEST_PNG, UNCOMPRESSED = 1_000_000, TIFF._replace(options={})
 
 
 @dataclass(frozen=True)
@@ -31,9 +35,10 @@ class PictureOrder(PaintingOrder):
         (method, settings), photo = self.configured, read_size(self.files[0])
         megapixels, seconds = method.effort(painted_part(photo, settings), self.size, settings)
         if self.unstyled:  # the method is not run
-            megapixels, seconds = self.size.area / 1e6, self.size.area * ENCODING_SECONDS
+            megapixels, seconds = self.size.area / 1e6, 0
         times = max(1, len(settings.mask))  # each region is painted whole
-        return Effort(times * megapixels, times * seconds + photo.area * DECODING_SECONDS + self.measure_styles())
+        files = photo.area * DECODING_SECONDS + self.measure_styles() + self.size.area * ENCODING_SECONDS
+        return Effort(times * megapixels, times * seconds + files)
 
     def advice(self, fits: Callable[[Self], bool]) -> str:
         def fits_at(dpi: int) -> bool:
@@ -48,11 +53,17 @@ class PictureOrder(PaintingOrder):
         return paint_picture(photo, style, *self.configured, side=self.side)
 
     def fulfil(self, report: Report, show: Callable[[Pixels], None]) -> Product:
-        """Other copies are made from the lossless one."""
         style, photo = self.style(), read_photo(self.files[0], *self.configured)
         painting = paint_picture(photo, style, *self.configured, report, show)
-        like_photo = is_nearly(photo, painting, style)
-        del photo  # encoding needs its memory
-        image, format = painting.to_image(), "jpg" if painting.alpha is None else "png"
-        files = {each: encode(image, FORMATS[each]) for each in {"png", format}}
-        return Product(painting.size, format, files, like_photo, painting.crop)
+        format = "jpg" if painting.alpha is None else "png"
+        lossless = "tif" if format == "jpg" and painting.size.area > LARGEST_PNG else "png"
+        with ThreadPoolExecutor(1) as beside:
+            handed_out = beside.submit(_encode, painting, format)
+            like_photo = is_nearly(photo, painting, style)
+            del photo  # encoding needs its memory
+            files = {each: _encode(painting, each) for each in {lossless} - {format}} | {format: handed_out.result()}
+        return Product(painting.size, format, files, like_photo, painting.crop, lossless)
+
+
+def _encode(painting: Picture, format: str) -> bytes:
+    return encode(painting.to_image(), UNCOMPRESSED if format == "tif" else FORMATS[format])

@@ -2,12 +2,19 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import pytest
 from PIL import Image
 
 from tests.clips import frames_of, movie, panning
 from tests.pictures import half_mask
+
+
+def started(command, folder):
+    """As from a terminal: a test run in the background would hand on an ignored SIGINT."""
+    restore = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    return subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, preexec_fn=restore)
 
 
 def test_texture(run, painting):
@@ -46,9 +53,23 @@ def test_the_output_decides_between_a_video_and_a_still(run, tmp_path, photo):
 def test_an_interrupted_command_leaves_nothing_and_says_nothing(tmp_path, interruption):
     (tmp_path / "clip.mp4").write_bytes(movie(panning(200)))
     command = [sys.executable, "-m", "deepconvart", "paint", "clip.mp4", "-s", "udnie", "-o", "out.mp4"]
-    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE) as process:
+    with started(command, tmp_path) as process:
         while process.poll() is None and not any(path.stat().st_size for path in tmp_path.glob(".*")):
             time.sleep(0.02)
         process.send_signal(interruption)
         assert (process.wait(), process.stderr.read().strip()) == (130, b"")
     assert [path.name for path in tmp_path.iterdir()] == ["clip.mp4"]
+
+
+def test_an_interrupted_folder_stops_at_once_and_leaves_only_whole_results(tmp_path, photo):
+    (tmp_path / "in").mkdir()
+    for number in range(40):
+        photo.save(tmp_path / "in" / f"{number:02}.jpg")
+    command = [sys.executable, "-m", "deepconvart", "paint", "in", "-s", "udnie", "-o", "out"]
+    with started(command, tmp_path) as process:
+        assert [process.stdout.readline().strip() for _ in range(2)] == [b"out/00.jpg", b"out/01.jpg"]
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(), process.stderr.read().strip()) == (130, b"")
+    results = list((tmp_path / "out").iterdir())
+    assert len(results) < 20
+    assert all(path.suffix == ".jpg" and Image.open(path).copy().size == photo.size for path in results)

@@ -1,11 +1,13 @@
 """`deepconvart paint`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import deepconvart
+from deepconvart.cli.batch import batch
 from deepconvart.cli.destinations import Destination, other_inputs, plan, protect
 from deepconvart.cli.options import with_settings
 from deepconvart.cli.terminal import FAULTS, complain, naming_memory_faults, progress_bar
@@ -36,7 +38,7 @@ def paint(
     **settings: Any,
 ) -> None:
     """Repaint photos or videos in a style, and print each result's path."""
-    _, checked = configure(method, settings)
+    chosen, checked = configure(method, settings)
     others = other_inputs(style, settings)
     destinations = plan(photos, others, output, format)
     if watch:
@@ -45,17 +47,18 @@ def paint(
         protect([*(each.photo for each in destinations), *others], watch)
     _check_print(checked, destinations)
     check_writable(destinations[0].result)
-    loaded = deepconvart.load_style(style)
+    work = partial(_paint, style=deepconvart.load_style(style), watch=watch, method=method, **settings)
+    # Much of a photo's work is on one core. Videos and costly methods use them all.
+    at_once = 1 if chosen.tier(checked).costly or any(each.is_video for each in destinations) else 2
     failed = False
-    with progress_bar("Painting", len(destinations)) as show:
-        for done, destination in enumerate(destinations):
-
-            def report(share: float, done: int = done) -> None:
-                show(done + share)
-
+    with (
+        progress_bar("Painting", len(destinations)) as show,
+        batch(work, destinations, show, at_once) as ends,
+    ):
+        for destination, wait in zip(destinations, ends, strict=True):
             try:
                 with naming_memory_faults(destination.photo):
-                    _paint(destination, loaded, watch, method=method, progress=report, **settings)
+                    wait()
                 typer.echo(typer.format_filename(destination.result))
             except (UnavailableError, StyleError):  # it would be the same for every photo
                 raise

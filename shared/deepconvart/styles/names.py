@@ -14,7 +14,6 @@ from deepconvart.errors import StyleError
 from deepconvart.files import write_atomically
 from deepconvart.images.decode import ImageSource
 from deepconvart.images.encode import save
-from deepconvart.runtime.weights import Arrays
 from deepconvart.styles.learned import SUFFIX, read_painting
 from deepconvart.styles.presets import presets
 from deepconvart.styles.style import Style
@@ -78,12 +77,12 @@ def find_style(name: str) -> Style | None:
     return presets().get(name)
 
 
-def existing_banks() -> Iterator[Arrays]:
-    """Those that fit the current StyleBank weights."""
+def banked_styles() -> Iterator[Style]:
+    """Those whose bank fits the current StyleBank weights."""
     for name in dict.fromkeys([*presets(), *kept_styles()]):
         with suppress(StyleError):
-            if style := find_style(name):
-                yield style.description("stylebank")
+            if (style := find_style(name)) and style.description("stylebank"):
+                yield style
 
 
 def unknown_style(name: str) -> StyleError:

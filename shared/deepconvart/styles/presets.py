@@ -79,13 +79,13 @@ def presets() -> dict[str, Preset]:
 
 
 def pack(painting: Painting, bank: Arrays) -> bytes:
-    """A preset's file. Patterns are most of it, so they are kept in 8 bits."""
-    stored = {f"stylebank.{name}": array.astype(np.float16) for name, array in bank.items()}
-    stored |= {f"atoms{level}": painting.atoms(level) for level in range(len(SCALES))} | {"colours": painting.colours}
-    for encoder in get_args(Encoder):
-        for name, array in painting.description(encoder).items():
-            key = f"{encoder}.{name}"
-            if is_pattern(name):
+    """A preset's file. Patterns and the bank's kernel are most of it, so they are kept in 8 bits."""
+    stored = {f"atoms{level}": painting.atoms(level) for level in range(len(SCALES))} | {"colours": painting.colours}
+    descriptions = {encoder: painting.description(encoder) for encoder in get_args(Encoder)} | {"stylebank": bank}
+    for network, description in descriptions.items():
+        for name, array in description.items():
+            key = f"{network}.{name}"
+            if is_pattern(name) or name == "kernel":
                 scale = stored[f"scale:{key}"] = np.abs(array).max(1, keepdims=True) / 127
                 stored[key] = np.rint(array / scale).astype(np.int8, order="C")
             else:

@@ -1,7 +1,7 @@
-"""Describes the presets anew, as new weights require: python -m deepconvart.training.prepare_presets PAINTINGS
+"""Describes presets anew, as new weights require: python -m deepconvart.training.prepare_presets PAINTINGS
 
-PAINTINGS is a folder with one image for each preset, named after it. A preset keeps its StyleBank bank, unless
-PAINTINGS also has a learned style of its name.
+PAINTINGS is a folder of images, each named after its preset. A preset keeps its StyleBank bank, unless PAINTINGS also
+has a learned style of its name.
 """
 
 import sys
@@ -14,8 +14,7 @@ from deepconvart.styles.presets import pack, presets
 from deepconvart.styles.style import Painting
 
 if __name__ == "__main__":
-    images = {path.stem: path for path in pictures_in(Path(sys.argv[1]))}
-    for name, preset in presets().items():
-        learned = images[name].with_suffix(SUFFIX)
+    for image in pictures_in(Path(sys.argv[1])):
+        preset, learned = presets()[image.stem], image.with_suffix(SUFFIX)
         bank = Learned(learned.read_bytes()).bank if learned.exists() else preset.description("stylebank")
-        write_atomically(preset.path, pack(Painting(images[name]), bank))
+        write_atomically(preset.path, pack(Painting(image), bank))

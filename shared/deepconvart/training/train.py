@@ -70,8 +70,8 @@ def train(
             lesson = UStyleLesson(module, plan, photo_files, painting_files)
         else:
             lesson = StyleBankLesson(module, plan, photo_files, [each.pixels for each in styles.values()])
-            for number in range(0 if fresh else len(styles)):
-                start_from_closest(lesson, number)
+            for number, painting in enumerate([] if fresh else styles.values()):
+                start_from_closest(lesson, number, painting)
         trainer = Trainer(lesson, plan)
         run(trainer, architecture, folder, every, writes, report)
     if not writes:

@@ -33,7 +33,7 @@ def test_a_preview_is_at_most_1024_pixels_and_keeps_transparency(site, photo):
 def test_one_request_shows_the_photo_in_every_preset(site):
     swatches = site.visitor().post("/v1/previews/styles", files={"photo": PHOTO}).json()
     assert list(swatches) == [style["name"] for style in site.visitor().get("/v1/styles").json()]
-    assert Image.open(BytesIO(b64decode(swatches["udnie"].partition(",")[2]))).size == (288, 192)
+    assert Image.open(BytesIO(b64decode(swatches["udnie"].partition(",")[2]))).size == (256, 171)
 
 
 def test_a_large_heic_can_be_made_small_enough_to_preview(site, photo):

@@ -1,7 +1,7 @@
 """Small pictures made while the caller waits. Nothing is stored."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial
 
 from deepconvart.images import Picture, Size
 from deepconvart.images.decode import DECODING_SECONDS, read_picture, read_size
@@ -22,9 +22,9 @@ from deepconvart.suggestions import suggest
 
 MAX_PIXELS = 4_200_000  # 2048 x 2048 is "4 megapixels"
 MAX_SIDE = 1024
-SWATCH_SIDE = 288
-# At this size, a single further layer is as broad as the broadest of a full picture.
-SWATCH_SETTINGS = {"size": SWATCH_SIDE, "output_size": SWATCH_SIDE, "layers": 2}
+SWATCH_SIDE, SWATCHES_SECONDS = 256, 2
+# On a canvas this small, a single further layer is as broad as the broadest of a full picture.
+SWATCH_SETTINGS = {"size": SWATCH_SIDE, "stroke": 1.19, "output_size": SWATCH_SIDE, "layers": 2}
 
 SCREEN_JPEG = JPEG._replace(options={"quality": 88})
 SCREEN_WEBP = FORMATS["webp"]._replace(options={"quality": 88, "method": 0})
@@ -47,12 +47,17 @@ def preview(service: Service, caller: Caller, order: PictureOrder) -> Picture:
 def swatches(service: Service, caller: Caller, photo: bytes) -> dict[str, bytes]:
     """The photo in every named style, as small JPEGs."""
     _small_size(photo)
-    rations.take_preview(service, caller, 1 - PREVIEW_SECONDS)
+    rations.take_preview(service, caller, SWATCHES_SECONDS - PREVIEW_SECONDS)
     picture = _reduced(photo, SWATCH_SIDE)
     method, settings = configure(DEFAULT_METHOD, SWATCH_SETTINGS)
-    paint = partial(paint_picture, picture, subject=subject_for(picture.pixels, settings))
-    paintings = {name: paint(load_style(name), method, settings) for name in style_names(service)}
-    return {name: encode(painting.to_image(), SCREEN_JPEG) for name, painting in paintings.items()}
+    subject, names = subject_for(picture.pixels, settings), style_names(service)
+
+    def swatch(name: str) -> bytes:
+        painting = paint_picture(picture, load_style(name), method, settings, subject=subject)
+        return encode(painting.to_image(), SCREEN_JPEG)
+
+    with ThreadPoolExecutor(2) as pool:  # pictures this small use one core for much of their time
+        return dict(zip(names, pool.map(swatch, names), strict=True))
 
 
 def suggestions(photo: bytes) -> list[str]:

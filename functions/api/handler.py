@@ -4,6 +4,7 @@ from deepconvart.runtime import engine_for
 
 # Compiling takes as long as the imports below, and can run beside them.
 engine_for("lite").prepare("paint_attending")
+engine_for("subject").prepare("detect")
 
 from mangum import Mangum  # noqa: E402
 

@@ -46,6 +46,8 @@ def paint(
     """
     chosen, checked = configure(method, settings)
     loaded = load_style(style)
+    if checked.style_weight:
+        chosen.prepare(checked)
     picture = read_photo(photo, chosen, checked)
     result = paint_picture(picture, loaded, chosen, checked, progress, lambda each: watch(Image.fromarray(each)))
     if not (checked.output_size or checked.print_size) and result.size != picture.size:

@@ -157,6 +157,7 @@ class Method(Generic[S]):
     tiers: tuple[Tier, ...]
     photographic: bool = False  # whether its results look like the photo
     needs: Literal["description", "bank", "painting"] = "description"  # of a style; presets lack the last
+    prepare: Callable[[S], None] = unwatched  # starts to compile its network, beside the reading of the pictures
 
     def check_style(self, style: Style) -> None:
         """Refuse a style that lacks what this method needs."""

@@ -11,6 +11,7 @@ from deepconvart.images import Pixels, Size
 from deepconvart.methods import canvas
 from deepconvart.methods.base import Effort, Method, Task, Tier
 from deepconvart.methods.layers import LayeredSettings, paint_in_layers
+from deepconvart.runtime import engine_for
 from deepconvart.runtime.painter import paint_once
 from deepconvart.runtime.weights import Arrays
 
@@ -61,6 +62,7 @@ def _method(number: int, summary: str) -> Method[DeepConvArtSettings]:
         paint=partial(paint, attends=number == 2),
         reads=canvas.reads,
         effort=_effort,
+        prepare=lambda settings: engine_for(settings.encoder).prepare("paint_attending" if number == 2 else "paint"),
         tiers=(
             Tier(f"{name}/vgg", credits=4, when={"encoder": "vgg"}, extra="full", gpu=True),
             Tier(name, credits=1, video=True),

@@ -4,6 +4,7 @@ from deepconvart.images import Pixels, Size
 from deepconvart.methods import canvas
 from deepconvart.methods.base import Effort, Method, Task, Tier
 from deepconvart.methods.layers import LayeredSettings, paint_in_layers
+from deepconvart.runtime import engine_for
 from deepconvart.runtime.painter import paint_once
 from deepconvart.runtime.weights import Arrays
 
@@ -32,6 +33,7 @@ STYLEBANK = Method(
     paint=paint,
     reads=canvas.reads,
     effort=_effort,
+    prepare=lambda _: engine_for("stylebank").prepare("paint"),
     tiers=(Tier("stylebank", credits=1, video=True),),
     needs="bank",
 )

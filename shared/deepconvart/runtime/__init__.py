@@ -4,12 +4,15 @@ import ctypes
 import platform
 from functools import cache
 from pathlib import Path
+from threading import Lock
 from typing import Protocol
 
 from deepconvart import extras
 from deepconvart.architecture import Runnable
 from deepconvart.config import current_config
 from deepconvart.runtime.weights import Arrays, load_weights, weights_path
+
+_loading = Lock()
 
 
 class Engine(Protocol):
@@ -21,7 +24,8 @@ class Engine(Protocol):
 
 
 def engine_for(network: Runnable) -> Engine:
-    return _load_engine(network, weights_path(network), engine_name())
+    with _loading:  # or two threads would each load and compile it
+        return _load_engine(network, weights_path(network), engine_name())
 
 
 def engine_name() -> str:

@@ -27,6 +27,7 @@ from deepconvart.video.writing import Writer, open_writer
 QUEUED, QUEUED_BYTES = 8, 100_000_000  # the most frames and packets of sound in each queue, and the most that they hold
 # On two slow cores, for a megapixel of the source, of the canvas and of the result.
 DECODING_SECONDS, PAINTING_SECONDS, ENCODING_SECONDS, FRAME_SECONDS = 0.03, 0.4, 0.08, 0.02
+LAYERS_COST = 2.5  # against a single pass
 FRAMES_A_PICTURE = 10  # that cost as much as one picture of their size
 
 
@@ -106,7 +107,8 @@ def effort(file: bytes, settings: CanvasSettings) -> Effort:
     with open_clip(file) as clip:
         sizes = clip.size, settings.canvas_size(clip.size), frame_size(clip.size, settings)
     source, canvas, result = (size.area / 1e6 for size in sizes)
-    seconds = FRAME_SECONDS + source * DECODING_SECONDS + canvas * PAINTING_SECONDS + result * ENCODING_SECONDS
+    painting = canvas * PAINTING_SECONDS * (1 if settings.network_only else LAYERS_COST)
+    seconds = FRAME_SECONDS + source * DECODING_SECONDS + painting + result * ENCODING_SECONDS
     return Effort(clip.frames * max(canvas, result) / FRAMES_A_PICTURE, clip.frames * seconds)
 
 

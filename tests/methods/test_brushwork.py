@@ -81,7 +81,14 @@ def test_any_shape_of_photo_and_of_painting(width, height, art_width, art_height
 
 
 def test_a_flat_or_dull_painting_gives_a_readable_picture_and_a_blank_one_is_refused(photo, painting):
-    for art in (pictures.half_mask((400, 400)), painting.point(lambda level: 110 + level // 8)):
+    fields = Image.new("RGB", (400, 400), "ivory")
+    for box, colour in {
+        (0, 0, 250, 250): "firebrick",
+        (250, 250, 400, 400): "navy",
+        (0, 330, 120, 400): "gold",
+    }.items():
+        ImageDraw.Draw(fields).rectangle(box, colour, "black", 6)
+    for art in (fields, pictures.half_mask((400, 400)), painting.point(lambda level: 110 + level // 8)):
         thumbnails = [np.asarray(each.convert("L").resize((32, 21))).ravel() for each in (paint(photo, art), photo)]
         assert np.corrcoef(thumbnails)[0, 1] > 0.8
         assert thumbnails[0].std() > 15

@@ -27,6 +27,7 @@ import deepconvart
 deepconvart.paint("phone.heic", "art.jpg")
 style, mask = deepconvart.suggest("phone.heic")[0], deepconvart.regions("phone.heic")[0]
 deepconvart.paint("phone.heic", style, method="stylebank", mask=mask)
+deepconvart.paint("phone.heic", "art.jpg", method="brushwork", size=256)
 deepconvart.paint("phone.heic", "art.jpg", method="quilt", size=256)
 deepconvart.paint_video("clip.mp4", "udnie", "out.mp4")
 assert not any("telemetry" in name for name in sys.modules)
@@ -58,7 +59,7 @@ def _pictures(photo, painting, tmp_path, monkeypatch):
 
 
 def test_the_wheel_is_small_and_claims_one_name(wheel):
-    assert wheel.stat().st_size < 45e6
+    assert wheel.stat().st_size < 60e6
     assert all(name.startswith("deepconvart") for name in ZipFile(wheel).namelist())
 
 

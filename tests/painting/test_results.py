@@ -1,10 +1,16 @@
+import cv2
 import numpy as np
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
-from deepconvart import SizeWarning, paint, painting
+from deepconvart import SizeWarning, load_style, paint, painting
+from deepconvart.images import Picture, Size, decode
+from deepconvart.methods import configure
+from deepconvart.methods.base import Task
+from deepconvart.methods.canvas import CanvasSettings
+from deepconvart.methods.enlarge import enlarge
 from deepconvart.runtime.painter import TILE_AREA
 from tests import pictures
 from tests.pictures import difference, fineness, saved
@@ -73,6 +79,34 @@ def test_transparency_is_handed_back_and_what_it_hides_has_no_effect(photo):
         results.append(paint(saved(image, "PNG"), "udnie"))
     assert difference(*results) == 0
     assert difference(results[0].getchannel("A"), alpha) == 0
+
+
+@pytest.mark.parametrize(
+    ("settings", "side"),
+    [({}, 750), ({"style_weight": 0.9}, 3000), ({"subject": "photo"}, 3000), ({"preserve_color": True}, 3000)],
+)
+def test_a_jpeg_is_decoded_whole_only_if_its_own_pixels_will_show(photo, settings, side):
+    file = saved(photo.resize((3000, 2000)), "JPEG")
+    picture = painting.read_photo(file, *configure("deepconvart2", {"size": 256} | settings))
+    assert (picture.pixels.shape[1], picture.size) == (side, (3000, 2000))
+
+
+def test_a_huge_photos_transparency_is_read_whole(photo, monkeypatch):
+    monkeypatch.setattr(decode, "LARGE", 1000)
+    image = photo.resize((1500, 1000))
+    image.putalpha(alpha := Image.effect_noise(image.size, 60))
+    assert difference(paint(saved(image, "TIFF"), "udnie", size=256).getchannel("A"), alpha) == 0
+
+
+def test_bristle_marks_show_in_oil_and_not_in_a_wash_or_on_a_smooth_canvas():
+    def marks(canvas, style):
+        task = Task(Picture(canvas, None, Size(64, 64)), load_style(style), CanvasSettings(), Size(166, 166))
+        along_stripes = enlarge(task, canvas, 0)[..., 1].astype(np.float32)
+        return cv2.blur(along_stripes - along_stripes.mean(1, keepdims=True), (7, 1)).std()
+
+    smooth = np.full((64, 64, 3), 128, np.uint8)
+    striped = smooth + np.uint8(np.arange(64) % 4 < 2)[:, None, None] * np.uint8(30)
+    assert marks(striped, "udnie") > 1.5 * max(marks(striped, "signac-ciboure"), marks(smooth, "udnie"))
 
 
 def test_a_photo_over_the_result_limit_is_painted_smaller_and_the_caller_told(photo, monkeypatch):

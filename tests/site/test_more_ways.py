@@ -132,6 +132,16 @@ def test_a_visitor_is_offered_only_what_needs_no_key(server, visit):
     page = visit(server)
     enter_studio(page, movie(), "clip.mp4")
     expect(page.get_by_role("alert")).to_contain_text("first frame")
-    expect(page.locator("[name=method]")).to_have_count(3)
+    expect(page.locator("[name=method]")).to_have_count(4)
     paint(page)
     assert download(page).format == "JPEG"
+
+
+def test_styles_are_grouped_by_medium_and_a_scan_is_credited(server, visit):
+    page = visit(server)
+    enter_studio(page)
+    page.locator("#media").get_by_text("mosaic").click()
+    swatch = page.get_by_role("group", name="mosaic").get_by_role("radio").first
+    expect(swatch).to_be_in_viewport()
+    swatch.click()
+    expect(page.locator("#credit")).to_contain_text("J. Paul Getty Trust")

@@ -22,6 +22,7 @@ PANORAMA = 2  # a picture more elongated than this would be painted too thin to 
 EASING = 0.6  # the networks show little below a weight of a third; this spreads the effect over the whole range
 SEEN_DETAIL, UNSEEN_DETAIL = 0.6, 0.3
 PAINTED = 0.6  # about the share of the time that is spent once a network has painted the canvas
+FINISHING_SECONDS = 0.5  # a megapixel of the canvas, for the subject, the dictionary and the technique
 ENLARGING_SECONDS = 0.04  # a megapixel of the result
 
 
@@ -78,7 +79,8 @@ def reads(photo: Size, settings: CanvasSettings) -> Size:
 
 def effort(photo: Size, output: Size, settings: CanvasSettings, seconds_a_megapixel: float) -> Effort:
     canvas = settings.canvas_size(photo).area / 1e6
-    return Effort(max(canvas, output.area / 1e6), canvas * seconds_a_megapixel + output.area / 1e6 * ENLARGING_SECONDS)
+    seconds = canvas * (seconds_a_megapixel + FINISHING_SECONDS) + output.area / 1e6 * ENLARGING_SECONDS
+    return Effort(max(canvas, output.area / 1e6), seconds)
 
 
 def long_effort(photo: Size, output: Size, settings: CanvasSettings, seconds: float) -> Effort:

@@ -10,10 +10,11 @@ from deepconvart.images.filters import Field
 from deepconvart.methods import canvas
 from deepconvart.methods.base import Effort, Method, Task, Tier
 from deepconvart.methods.brushwork import rebuild
-from deepconvart.methods.brushwork.atlas import Atlas, has_patches
+from deepconvart.methods.brushwork.atlas import Atlas, has_scans, has_strokes
 from deepconvart.methods.brushwork.grain import enlarge_with_grain
 from deepconvart.methods.deepconvart import SECONDS_A_MEGAPIXEL, BoldSettings, paint_canvas
 from deepconvart.methods.guide import find_edges
+from deepconvart.runtime import engine_for
 
 REBUILDING_SECONDS = 1.5  # a megapixel of the canvas
 FACES, EYES = 0.8, 1.4  # how closely the layers are followed, against 1 on an edge
@@ -24,7 +25,9 @@ def paint(task: Task[BoldSettings]) -> Pixels:
     settings, weight, photo = task.settings, task.settings.eased_weight, canvas.begin(task)
     description = canvas.weighted_description(task, photo, "lite")
     layers, detail = paint_canvas(task, photo, description, "lite", attends=True), _detail(task, photo)
-    if not has_patches(task.style):
+    if not has_strokes(task.style):
+        return canvas.finish(task, layers, photo)
+    if not has_scans(task.style):
         rebuilt = rebuild.from_dictionaries(layers, detail, task.style, description)
         return canvas.finish(task, cv2.addWeighted(rebuilt, weight, layers, 1 - weight, 0), photo)
 
@@ -54,5 +57,6 @@ BRUSHWORK = Method(
     paint=paint,
     reads=canvas.reads,
     effort=_effort,
+    prepare=lambda _: engine_for("lite").prepare("paint_attending"),
     tiers=(Tier("brushwork", credits=2),),
 )

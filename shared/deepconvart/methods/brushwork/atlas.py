@@ -1,5 +1,6 @@
 """The paintings that patches are taken from, laid one below another in a single picture."""
 
+from collections.abc import Iterator
 from math import sqrt
 
 import cv2
@@ -11,6 +12,7 @@ from deepconvart.images.resize import glance, resize
 from deepconvart.methods.guide import raise_contrast
 from deepconvart.styles.frames import unsigned
 from deepconvart.styles.style import Painting, Style
+from deepconvart.styles.tones import Tones
 
 SMALLEST_SIDE = 128  # of a painting that has patches enough
 LEAST_MARKED, MARK_CONTRAST = 0.3, 12  # likewise, the share that is near a mark of this many 8-bit levels
@@ -19,10 +21,14 @@ MAX_ENLARGEMENT = 1.5  # a small scan gets smaller strokes, not blurred ones
 MAX_PAINTINGS = 8  # of a blend; those with the least shares only colour the layers
 
 
-def has_patches(style: Style) -> bool:
-    """A preset has none. A painting that is small, or mostly flat, has too few: their seams would show."""
-    scans = [part.pixels if isinstance(part, Painting) else None for part, _ in _parts(style)]
-    return all(x is not None and min(Size.of(x)) >= SMALLEST_SIDE and _marked_share(x) >= LEAST_MARKED for x in scans)
+def has_scans(style: Style) -> bool:
+    return all(isinstance(part, Painting) for part, _ in _parts(style))
+
+
+def has_strokes(style: Style) -> bool:
+    """A painting that is tiny or mostly flat has too few patches, and their seams would show."""
+    scans = [part.pixels for part, _ in _parts(style) if isinstance(part, Painting)]
+    return all(min(Size.of(scan)) >= SMALLEST_SIDE and _marked_share(scan) >= LEAST_MARKED for scan in scans)
 
 
 class Atlas:
@@ -45,7 +51,7 @@ class Atlas:
         masks = [(cv2.erode(unsigned(size), kernel, borderValue=0), share) for (*_, share), size in self._at(scale)]
         return self._join([mask * np.float32(share / mask.sum()) for mask, share in masks])
 
-    def _at(self, scale: float) -> zip:
+    def _at(self, scale: float) -> Iterator[tuple[tuple[Pixels, Tones, float], Size]]:
         widths, heights = np.rint(scale * self._sizes[:, 0]), np.diff(np.rint(scale * self._tops))
         return zip(self._parts, map(Size, widths.astype(int), heights.astype(int)), strict=True)
 

@@ -67,8 +67,8 @@ def draw(placements: Pixels, painting: Pixels, size: Size, step: tuple[float, fl
             points = points.reshape(len(points), -1, 2)
             corners.append(cv2.remap(painting, points, None, cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT))
         sideways, downward = np.meshgrid(right[xs], lower[ys])
-        halves = (cv2.blendLinear(*pair, 1 - sideways, sideways) for pair in (corners[:2], corners[2:]))
-        result[ys, xs] = cv2.blendLinear(*halves, 1 - downward, downward)
+        top, bottom = (cv2.blendLinear(corners[x], corners[x + 1], 1 - sideways, sideways) for x in (0, 2))
+        result[ys, xs] = cv2.blendLinear(top, bottom, 1 - downward, downward)
     return result
 
 

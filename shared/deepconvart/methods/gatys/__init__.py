@@ -70,7 +70,7 @@ def _effort(photo: Size, output: Size, settings: GatysSettings) -> Effort:
 
 GATYS = Method(
     title="Gatys",
-    summary="Refines DeepConvArt's result stroke by stroke. The finest quality, in about a minute.",
+    summary="Refines DeepConvArt's result stroke by stroke. It takes minutes.",
     settings=GatysSettings,
     paint=paint,
     reads=canvas.reads,

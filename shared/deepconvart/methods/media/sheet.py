@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from deepconvart.images import Pixels, Size
-from deepconvart.images.filters import Field, edge_directions, luma, overlay, sharpen, smooth_along, to_bytes
+from deepconvart.images.filters import Field, blur, edge_directions, luma, overlay, sharpen, smooth_along, to_bytes
 from deepconvart.methods.base import Task
 from deepconvart.methods.subject import Subject
 
@@ -24,7 +24,8 @@ class Sheet:
         maps = task.subject or [np.zeros((1, 1), np.float32)] * len(Subject._fields)
         mask, self.faces, self.eyes, skin = (cv2.resize(each, self.size) for each in maps)
         self.subject = mask * (task.settings.subject != "painted")  # what keeps its own lightness and colour
-        self.skin = np.maximum(skin, self.faces) * self.subject
+        human_faces = self.faces * (2 * blur(skin, 8)).clip(0, 1)
+        self.skin = np.maximum(skin, human_faces) * self.subject
         lights = tones.ramp[round(tones.lightest)]
         self.paper = np.minimum(PAPER + PAPER_TINT * (lights - tones.lightest), 253).astype(np.float32)
 

@@ -5,13 +5,14 @@ import numpy as np
 
 from deepconvart.images import Pixels, Size
 from deepconvart.images.filters import blur, to_bytes
+from deepconvart.images.resize import resize
 from deepconvart.methods.media.sheet import Sheet
 
 SCALE = 2  # tiles are cut on a larger sheet, which smooths their edges
 SIDES = (17, 8)  # in its pixels: of the ground's tiles, and of those of faces
 SHORTEST_OUTLINE = 50  # in pixels
 TINTS = np.array([[0.055, 0.055, 0.055], [0.02, 0, -0.02]])  # how much stones differ in lightness and in warmth
-GROUT, GROUT_SHARE, GROUT_DARKENING = (120, 112, 100), 0.35, 0.62
+GROUT, GROUT_SHARE, GROUT_DARKENING = np.array([120, 112, 100], np.float32), 0.35, 0.62
 
 
 def tiles(picture: Pixels, sheet: Sheet) -> Pixels:
@@ -22,11 +23,10 @@ def tiles(picture: Pixels, sheet: Sheet) -> Pixels:
     _, labels = cv2.distanceTransformWithLabels(centres, cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL)
     colours = blur(picture, 1)[*(np.argwhere(centres == 0) // SCALE).T]
     colours = to_bytes(colours * (1 + sheet.random.standard_normal((len(colours), 2)) @ TINTS))
-    stones = np.take(colours, labels - 1, axis=0)
-    joints = cv2.morphologyEx(labels.astype(np.float32), cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) > 0
-    joints = (3 * cv2.GaussianBlur(joints.astype(np.float32), (0, 0), 1.2) - 0.6).clip(0, 1)  # which rounds the corners
-    stones, joints = (cv2.resize(each, sheet.size, interpolation=cv2.INTER_AREA) for each in (stones, joints))
-    grout = GROUT_DARKENING * (1 - GROUT_SHARE) * stones + GROUT_DARKENING * GROUT_SHARE * np.float32(GROUT)
+    borders = cv2.morphologyEx(labels.astype(np.float32), cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)).clip(0, 1)
+    rounded = (3 * cv2.GaussianBlur(borders, (0, 0), 1.2) - 0.6).clip(0, 1)
+    stones, joints = resize(colours.take(labels.astype(np.intp) - 1, axis=0), sheet.size), resize(rounded, sheet.size)
+    grout = GROUT_DARKENING * ((1 - GROUT_SHARE) * stones.astype(np.float32) + GROUT_SHARE * GROUT)
     laid = stones + joints[..., None] * (grout - stones) + 3 * sheet.noise(1.5)[..., None]
     return to_bytes(laid + blur(picture - laid, 12))  # the grout must not darken the picture
 

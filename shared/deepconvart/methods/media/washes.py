@@ -12,13 +12,14 @@ SKIN_STEPS = 0.55
 WOOD_GRAIN = 2.5  # in 8-bit levels
 
 GLAZE, GLAZE_EDGE = 0.26, 7  # the optical density of one glaze, and how sharply it ends
+GLAZED = 0.8  # the share of the shading that is laid in glazes
 GLAZE_WANDER = 0.16  # in glazes
 WOBBLE = 0.9  # in pixels
 WET = 3  # in pixels: how far colour runs where the paper was wet
 # A wash is never mixed evenly. These are the deviations of its density toward blue and toward rose, by channel.
 PIGMENTS = np.array([[0.12, -0.05], [0.01, 0.06], [-0.13, -0.02]], np.float32)
 SHADOW_COLOUR = np.array([0.05, 0.01, -0.1], np.float32)  # painters mix their greys with blue
-DARK_EDGES, POOLING, GRANULATION = 1.6, 0.1, 0.055
+DARK_EDGES, POOLING, GRANULATION = 2.2, 0.12, 0.06
 TOOTH = 0.007  # the deviation of the paper's own lightness, as a share of it
 
 
@@ -42,7 +43,7 @@ def wash(picture: Pixels, sheet: Sheet) -> Pixels:
     grey = blur(cv2.transform(density, np.full((1, 3), 1 / 3)), 0.8) + 0.01
     wander = GLAZE_WANDER * (sheet.noise(48) + sheet.noise(11) / 3 + sheet.noise(2.5) / 7) * (grey / GLAZE).clip(0, 1)
     glazed = GLAZE * _steps(np.sqrt(grey / GLAZE) * 1.5 + wander * loose, GLAZE_EDGE) ** 2 / 2.25
-    glazed = grey + (glazed - grey) * 0.6 * loose * (1 - wet)
+    glazed = grey + (glazed - grey) * GLAZED * loose * (1 - wet)
     glazed += DARK_EDGES * loose * (glazed - blur(glazed, 2)).clip(0, 0.12)
     pools = POOLING * loose * (sheet.noise(45) + sheet.noise(14) / 2)
     uneven, tooth = 1 + (pools + GRANULATION * sheet.noise(1.5)) / (1 + grey), TOOTH * sheet.noise(2)

@@ -24,9 +24,17 @@ from deepconvart.images.folders import pictures_in
 from deepconvart.methods.layers import SINGLE_PASS
 from deepconvart.networks.encoders import normalise
 from deepconvart.networks.tensors import from_array
+from deepconvart.styles.presets import presets
 
 PROBE = torch.from_numpy(np.load(Path(__file__).with_name("painted-probe.npy")))
-TARGETS = "0.80 0.45 0.58"
+BRUSHWORK = {"method": "brushwork", "subject": "painted"}
+CONTESTANTS = {
+    "single pass": (SINGLE_PASS, ""),
+    "defaults": ({}, "0.80 0.45 0.58"),
+    "defaults at 4032 px": ({"output_size": 4032}, "within 0.02"),
+    "brushwork": (BRUSHWORK, "0.92 0.53 0.47"),
+    "brushwork at 4032 px": (BRUSHWORK | {"output_size": 4032}, "within 0.02"),
+}
 
 
 @torch.no_grad()
@@ -35,22 +43,36 @@ def tokens(dino, image):
     return dino(normalise(from_array(np.asarray(square)))).last_hidden_state[0]
 
 
+def painted(result):
+    return (torch.cat([result[0], result[1:].mean(0), torch.ones(1)]) @ PROBE).item()
+
+
 def score(result, photo, painting):
-    painted = torch.cat([result[0], result[1:].mean(0), torch.ones(1)]) @ PROBE
     hand = cosine_similarity(result[1:].mean(0), painting[1:].mean(0), 0)
-    return painted.item(), hand.item(), cosine_similarity(result[1:], photo[1:], 1).mean().item()
+    return painted(result), hand.item(), cosine_similarity(result[1:], photo[1:], 1).mean().item()
 
 
-def print_scores(pairs):
-    see = partial(tokens, Dinov2Model.from_pretrained("facebook/dinov2-small").eval())
-    rows = {"defaults": [], "single pass": []}
+def print_scores(see, pairs):
+    rows = {name: [] for name in CONTESTANTS}
     for photo, painting in pairs:
-        references = see(Image.open(photo)), see(Image.open(painting))
-        for scores, settings in zip(rows.values(), ({}, SINGLE_PASS), strict=True):
-            scores.append(score(see(deepconvart.paint(photo, painting, output_size=768, **settings)), *references))
-    print(f"painted, hand and likeness over {len(pairs)} pairs; the targets are {TARGETS}")
-    for name, scores in rows.items():
-        print(f"  {name}: {np.mean(scores, 0).round(3)}")
+        references, style = (see(Image.open(photo)), see(Image.open(painting))), deepconvart.load_style(painting)
+        for name, (settings, _) in CONTESTANTS.items():
+            rows[name].append(
+                score(see(deepconvart.paint(photo, style, **{"output_size": 768} | settings)), *references)
+            )
+    print(f"painted, hand and likeness over {len(pairs)} pairs")
+    for name, (_, target) in CONTESTANTS.items():
+        print(f"  {name}: {np.mean(rows[name], 0).round(3)} {target and 'target ' + target}")
+
+
+def print_presets(see, photos):
+    means = {
+        name: np.mean([painted(see(deepconvart.paint(x, name, output_size=768))) for x in photos]) for name in presets()
+    }
+    print(f"painted, for the presets on {len(photos)} photos; the targets are a median of 0.55, and none under 0.3")
+    print(
+        f"  median {np.median([*means.values()]):.2f}:", *(f"{x} {means[x]:.2f}," for x in sorted(means, key=means.get))
+    )
 
 
 def print_times(photos, painting):
@@ -69,4 +91,6 @@ def print_times(photos, painting):
 if __name__ == "__main__":
     listed = pictures_in(Path(sys.argv[1]))
     print_times(listed[::5], sys.argv[2])
-    print_scores(list(zip(listed, sys.argv[2:], strict=False)))
+    judge = partial(tokens, Dinov2Model.from_pretrained("facebook/dinov2-small").eval())
+    print_scores(judge, list(zip(listed, sys.argv[2:], strict=False)))
+    print_presets(judge, listed[::5])

@@ -1,5 +1,7 @@
 from pathlib import Path
 
+from deepconvart.styles.presets import presets
+
 
 def test_an_added_style_is_listed_and_outlives_its_file(run, photo, painting):
     photo.save("me.jpg")
@@ -7,7 +9,7 @@ def test_an_added_style_is_listed_and_outlives_its_file(run, photo, painting):
     assert run("styles", "add", "My Art", "art.jpg").status == 0
     Path("art.jpg").unlink()
     listed = run("styles", "list").out
-    assert len(listed) == 26
+    assert len(listed) == len(presets()) + 1
     assert listed[-1].startswith("my-art ")
     assert any("The Starry Night; Vincent van Gogh, 1889" in line for line in listed)
     assert run("paint", "me.jpg", "--style", "my-art", "-o", "out.jpg") == (0, ["out.jpg"], [])
@@ -17,4 +19,5 @@ def test_bench_compares_each_pipeline_with_the_baseline(run):
     status, table, _ = run("bench", "--size", "256", "--rounds", "1", "--no-commands")
     assert status == 0
     assert any("Textbook AdaIN" in line and "1.0x" in line for line in table)
+    assert "12 MP" in next(line for line in table if "x " in line)
     assert sum("DeepConvArt" in line for line in table) == 4

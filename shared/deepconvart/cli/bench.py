@@ -18,7 +18,7 @@ def bench(
     size: Annotated[int, typer.Option(min=256, max=2048, help="The side of the square that is painted.")] = 1024,
     rounds: Annotated[int, typer.Option(min=1, help="Each figure is the median of this many rounds.")] = 5,
     avx2: Annotated[bool, typer.Option("--avx2", help="Hold both sides to AVX2, as on AWS Lambda.")] = False,
-    commands: Annotated[bool, typer.Option(help="Also time whole commands, at 1 and 20 megapixels.")] = True,
+    commands: Annotated[bool, typer.Option(help="Also time whole commands, at 1, 12 and 48 megapixels.")] = True,
 ) -> None:
     """Time DeepConvArt beside a textbook AdaIN network, in one run."""
     extras.require("full", "The benchmark's baseline")

@@ -23,6 +23,8 @@ from deepconvart.styles.load import load_style
 
 STYLE = "starry-night"
 BASELINE = "Textbook AdaIN"
+MEGAPIXEL, PHONE, LARGEST_PHONE = (1224, 816), (4032, 3024), (8064, 6048)
+FOLDER = 8  # photos
 # A child counts its parent's memory as its own, so the command is started from a small process.
 PEAK_MEMORY = """
 import resource, subprocess, sys
@@ -40,12 +42,22 @@ class Row(NamedTuple):
 
 def run_benchmark(photo: Path | None, size: int, rounds: int, avx2: bool, commands: bool) -> Iterator[Row]:
     source = Image.fromarray(read_picture(photo).pixels) if photo else _clouds()
+    with TemporaryDirectory() as folder:
+        yield from _time_calls(source, Path(folder), size, rounds, avx2)
+        if commands:
+            yield from _time_commands(source, Path(folder), rounds)
+
+
+def _time_calls(source: Image.Image, folder: Path, size: int, rounds: int, avx2: bool) -> Iterator[Row]:
+    phone = _photo_file(source, folder, PHONE)
     square, prepared = ImageOps.fit(source, (size, size)), load_style(STYLE)
     painting, tensor = paint(square, prepared), torch.rand(1, 3, size, size)
     ours = partial(paint, square, size=size, **SINGLE_PASS)
     contestants: dict[str, tuple[Callable[[], object], int | None]] = {
+        "A 12 MP JPEG, file to file": (lambda: save(paint(phone, prepared), folder / "out.jpg"), 10),
         BASELINE: (partial(TextbookAdaIN().eval(), tensor, tensor), None),
         "The defaults": (partial(paint, square, prepared), None),
+        "Brushwork, new style": (partial(paint, square, painting, method="brushwork"), 5),
         "DeepConvArt 1, one layer": (partial(ours, prepared, method="deepconvart1"), 30 if avx2 else 80),
         "DeepConvArt 2, one layer": (partial(ours, prepared), None if avx2 else 35),
         "DeepConvArt 2, new style, one layer": (partial(ours, painting), None if avx2 else 25),
@@ -54,26 +66,31 @@ def run_benchmark(photo: Path | None, size: int, rounds: int, avx2: bool, comman
     seconds = race({name: run for name, (run, _) in contestants.items()}, rounds)
     for name, (_, target) in contestants.items():
         yield Row(name, seconds[name], f"{seconds[BASELINE] / seconds[name]:.1f}x", f"{target}x" if target else "")
-    if commands:
-        yield from _time_commands(source, rounds)
 
 
-def _time_commands(source: Image.Image, rounds: int) -> Iterator[Row]:
-    with TemporaryDirectory() as folder:
+def _time_commands(source: Image.Image, folder: Path, rounds: int) -> Iterator[Row]:
+    def command(size: tuple[int, int], count: int = 1) -> list[str]:
+        photos = [str(_photo_file(source, folder, size, number)) for number in range(count)]
+        return ["-m", "deepconvart", "paint", *photos, "--style", STYLE, "-o", f"{folder}/painted/"]
 
-        def command(width: int, height: int) -> list[str]:
-            save(ImageOps.fit(source, (width, height)), path := f"{folder}/{width}.jpg")
-            return ["-m", "deepconvart", "paint", path, "--style", STYLE, "-o", f"{folder}/out.jpg"]
+    runs = {
+        "python -c 'import torch'": (["-c", "import torch"], ""),
+        "Command, cold, 1 MP": (command(MEGAPIXEL), "under import torch"),
+        "Command, cold, 12 MP": (command(PHONE), ""),
+        f"Command, cold, {FOLDER} of 12 MP": (command(PHONE, FOLDER), "each further one 0.8 of the first row"),
+        "Command, cold, 48 MP": (largest := command(LARGEST_PHONE), "under 1.2 GB"),
+    }
+    seconds = race({name: partial(_python, *arguments) for name, (arguments, _) in runs.items()}, rounds)
+    for name, (arguments, target) in runs.items():
+        measured = arguments is largest and sys.platform != "win32"
+        peak = f"{int(_python('-c', PEAK_MEMORY, sys.executable, *arguments)) / 1e9:.2f} GB" if measured else ""
+        yield Row(name, seconds[name], peak, target)
 
-        small, large = command(1224, 816), command(5472, 3648)
-        runs = {"torch": ["-c", "import torch"], "small": small, "large": large}
-        seconds = race({name: partial(_python, *arguments) for name, arguments in runs.items()}, rounds)
-        peak = (
-            "" if sys.platform == "win32" else f"{int(_python('-c', PEAK_MEMORY, sys.executable, *large)) / 1e9:.2f} GB"
-        )
-    yield Row("python -c 'import torch'", seconds["torch"])
-    yield Row("Command, cold, 1 MP", seconds["small"], target="under import torch")
-    yield Row("Command, cold, 20 MP", seconds["large"], peak, "under AdaIN at 1024; 1.5 GB")
+
+def _photo_file(source: Image.Image, folder: Path, size: tuple[int, int], number: int = 0) -> Path:
+    """A JPEG as a phone saves it."""
+    ImageOps.fit(source, size).save(path := folder / f"{size[0]}-{number}.jpg", quality=92)
+    return path
 
 
 def race(runs: dict[str, Callable[[], object]], rounds: int) -> dict[str, float]:

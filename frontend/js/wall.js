@@ -4,7 +4,7 @@
 import { make } from "./dom.js";
 
 const EXAMPLES = [
-  { photo: "cat", style: "udnie", title: "Chelsea", artist: "Francis Picabia", ratio: 1.5 },
+  { photo: "cat", style: "signac-ciboure", title: "Chelsea", artist: "Paul Signac", ratio: 1.5 },
   { photo: "astronaut", style: "woman-with-a-hat", title: "Eileen Collins", artist: "Henri Matisse", ratio: 1 },
   { photo: "rocket", style: "starry-night", title: "Launch", artist: "Vincent van Gogh", ratio: 1.5 },
   { photo: "coffee", style: "red-tower", title: "Espresso", artist: "Robert Delaunay", ratio: 1.5 },
@@ -12,7 +12,7 @@ const EXAMPLES = [
 
 export const hangExamples = () =>
   EXAMPLES.map(({ photo, style, title, artist, ratio }) =>
-    hang(`/?style=${style}&stroke=1.5`, `/pictures/${photo}-painted.webp`, title, `after ${artist}`, ratio),
+    hang(`/?style=${style}`, `/pictures/${photo}-painted.webp`, title, `after ${artist}`, ratio),
   );
 
 /** @param {Post} post */

@@ -12,13 +12,15 @@ def best_device() -> torch.device:
 
 
 def half_precision(device: torch.device) -> torch.autocast:
-    """bfloat16 where the processor has it. Emulated, it is slower than float32."""
+    return torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device))
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Emulated, it is far slower than float32."""
     if device.type == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        present = any(has for name, has in torch.cpu.get_capabilities().items() if name.endswith("bf16"))
-        native = present and torch.backends.cpu.get_cpu_capability() != "AVX2"  # as the benchmark can hold it
-    return torch.autocast(device.type, torch.bfloat16, enabled=native)
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    present = any(has for name, has in torch.cpu.get_capabilities().items() if name.endswith("bf16"))
+    return present and torch.backends.cpu.get_cpu_capability() != "AVX2"  # as the benchmark can hold it
 
 
 def to_image(pixels: Tensor) -> Tensor:

@@ -1,14 +1,29 @@
 """Muon (Jordan et al. 2024) for the wide hidden matrices, where it reaches lower losses, and AdamW for the rest."""
 
 import re
+from collections.abc import Callable
+from contextlib import nullcontext
+from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
+
+from deepconvart.networks.tensors import best_device, has_bfloat16
 
 HIDDEN = re.compile(r"(stages|context|narrowings|entry|safin)(?!.*\.(scale|shift)\.)")
 NARROWEST = 32
 RATES = {"adam": 1, "muon": 7, "pretrained": 0.1}  # against the plan's
 LARGEST_GRADIENT = 2
+
+
+class _Float32Products(TorchFunctionMode):
+    """torch's Muon multiplies in bfloat16 on any processor. Where that is emulated, it takes half of a step's time."""
+
+    def __torch_function__(self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func.__name__ not in {"addmm", "matmul"}:
+            return func(*args, **kwargs or {})
+        return func(*(each.float() for each in args), **kwargs or {}).to(args[0].dtype)
 
 
 class Optimiser:
@@ -38,7 +53,8 @@ class Optimiser:
             matrix.grad = None if gradient is None else gradient.reshape_as(matrix)
         for name, optimiser in self.optimisers.items():
             optimiser.param_groups[0]["lr"] = rate * RATES[name]
-            optimiser.step()
+            with _Float32Products() if name == "muon" and not has_bfloat16(best_device()) else nullcontext():
+                optimiser.step()
         for parameter in self.parameters.values():
             parameter.grad = None
         return True

@@ -15,7 +15,7 @@ from deepconvart.runtime.weights import Arrays
 from deepconvart.styles.style import Style
 from deepconvart.video.steady import Steadier
 
-SHARPENING, SHARPENED_PIXELS = 0.5, 1.6  # gives the strokes back the contrast that averaging frames takes
+SHARPENING, SHARPENED_PIXELS = 0.4, 1.6  # gives the strokes back the contrast that averaging frames takes
 
 
 class FramePainter:

@@ -11,7 +11,7 @@ FLOW_AREA = 384 * 216
 SMALLEST_SIDE = 32
 # The share of the previous painting that is kept where nothing moves, and where things do. Moving a painting blurs
 # it a little, so there it is renewed sooner.
-KEPT_STILL, KEPT_MOVING = 0.97, 0.78
+KEPT_STILL, KEPT_MOVING = 0.97, 0.73
 EXPLAINED_LEVELS = 1  # a motion that brings two frames no closer than this is the estimate's own noise
 # Strokes bend around a passing thing. Unless they are renewed this far from it, and for a while, they stay as a trail.
 SURROUNDINGS, SETTLING = 21, 0.85

@@ -105,7 +105,7 @@ def test_bristle_marks_show_in_oil_and_not_in_a_wash_or_on_a_smooth_canvas():
         return cv2.blur(along_stripes - along_stripes.mean(1, keepdims=True), (7, 1)).std()
 
     smooth = np.full((64, 64, 3), 128, np.uint8)
-    striped = smooth + np.uint8(np.arange(64) % 4 < 2)[:, None, None] * np.uint8(30)
+    striped = smooth + np.uint8(np.arange(64) % 8 < 4)[:, None, None] * np.uint8(30)
     assert marks(striped, "udnie") > 1.5 * max(marks(striped, "signac-ciboure"), marks(smooth, "udnie"))
 
 

@@ -91,7 +91,7 @@ def test_a_bad_setting_is_refused_by_name(photo, name, value):
 
 
 def test_a_setting_that_the_method_lacks_is_refused_unless_at_its_default(photo, monkeypatch):
-    plain = replace(METHODS["deepconvart1"], settings=Settings, paint=lambda task: task.photo, reads=lambda s, _: s)
+    plain = replace(METHODS["stylebank"], settings=Settings, paint=lambda task: task.photo, reads=lambda s, _: s)
     monkeypatch.setitem(METHODS, "plain", plain)
     assert difference(paint(photo, "udnie", method="plain", stroke=1), photo) == 0
     with pytest.raises(SettingError, match="plain has no setting 'stroke'"):

@@ -22,7 +22,7 @@ def test_only_paid_jobs_that_are_heavy_wake_it(with_gpu, customer):
     with_gpu.visitor().enqueue(encoder="vgg")
     customer.enqueue()
     assert with_gpu.gpu_events == []
-    customer.enqueue(output_size=8000, size=2048, stroke=0.5)
+    customer.enqueue(method="brushwork", size=2048, stroke=0.5)
     assert len(with_gpu.gpu_events) == 1
 
 

@@ -114,7 +114,7 @@ def test_a_long_job_shows_progress_and_can_be_canceled(server, visit):
     page.get_by_text("More settings").click()
     page.get_by_label("Result size").select_option("6600")
     page.get_by_role("radio", name="Brushwork").check()
-    page.get_by_label("Detail").fill("2048")
+    page.get_by_role("slider", name="Detail").fill("2048")
     press(page, "Paint at full size")
     expect(page.get_by_role("progressbar")).to_have_attribute("value", re.compile(r"0\.\d"))
     press(page, "Cancel")
@@ -122,7 +122,7 @@ def test_a_long_job_shows_progress_and_can_be_canceled(server, visit):
     press(page, "Back to the studio")
     expect(page.get_by_label("Result size")).to_have_value("6600")
 
-    page.get_by_label("Detail").fill("256")
+    page.get_by_role("slider", name="Detail").fill("256")
     page.get_by_role("combobox", name="Print size").select_option("other")  # it takes the place of that size
     page.get_by_label("Width, height and unit").fill("3 x 3 in")
     page.get_by_label("Resolution in dpi").fill("50")

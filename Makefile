@@ -3,7 +3,7 @@ BIN := .venv/bin
 PINS := functions/requirements
 LOCK := $(PINS)/lock.txt
 INSTALL := $(BIN)/pip install --quiet --constraint $(LOCK)
-RESOLVE := $(BIN)/uv pip compile pyproject.toml --quiet --no-header --no-annotate --python-version 3.11
+RESOLVE := $(BIN)/uv pip compile pyproject.toml --quiet --no-header --no-annotate --python-version 3.15
 RESOLVE_IMAGE := $(RESOLVE) --constraint $(LOCK) --python-platform x86_64-manylinux_2_36 --extra lambda
 FLAVOURS ?= light cpu cuda
 

@@ -1,5 +1,5 @@
 # The functions' three images. FLAVOUR is light (no torch), cpu or cuda; each function sets its own command.
-FROM public.ecr.aws/docker/library/python:3.13-slim-bookworm
+FROM public.ecr.aws/docker/library/python:3.15-slim-trixie
 ARG FLAVOUR=light
 WORKDIR /var/task
 ENV HOME=/tmp HF_HOME=/tmp/huggingface XDG_CACHE_HOME=/var/task/cache

@@ -6,7 +6,6 @@ missing=()
 command -v initdb >/dev/null || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || missing+=(postgresql)
 command -v chromium >/dev/null || missing+=(chromium)
 command -v curl >/dev/null || missing+=(curl)
-command -v npm >/dev/null || missing+=(npm)
 
 if ((${#missing[@]})) && command -v apt-get >/dev/null; then
   ((EUID == 0)) && sudo= || sudo=sudo

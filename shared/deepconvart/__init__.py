@@ -1,7 +1,5 @@
 """Repaint a photo in the style of a painting."""
 
-from typing import TYPE_CHECKING, Any
-
 from deepconvart.errors import DeepConvArtError, SizeWarning
 from deepconvart.images.encode import save
 from deepconvart.learning import learn_style
@@ -11,9 +9,7 @@ from deepconvart.styles.load import load_style
 from deepconvart.styles.style import Style
 from deepconvart.suggestions import suggest
 from deepconvart.textures import texture
-
-if TYPE_CHECKING:
-    from deepconvart.video.painting import paint_video
+lazy from deepconvart.video.painting import paint_video  # PyAV would slow every other start
 
 __all__ = [
     "DeepConvArtError",
@@ -30,11 +26,3 @@ __all__ = [
     "suggest",
     "texture",
 ]
-
-
-def __getattr__(name: str) -> Any:
-    if name != "paint_video":
-        raise AttributeError(f"module 'deepconvart' has no attribute '{name}'")
-    from deepconvart.video.painting import paint_video  # PyAV would slow every other start
-
-    return paint_video

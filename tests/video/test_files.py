@@ -35,7 +35,7 @@ def test_colours_sound_and_uneven_times_are_kept_and_the_location_is_not(copy, k
     (muxer, codec, sound), times = kind, [0, 20, 30, 75, 80, 140, 160, 170]
     clip = movie(muxer=muxer, codec=codec, sound=sound, times=times)
     result = copy(clip, name)
-    assert max(map(difference, frames_of(result), panning())) < 4.5
+    assert max(map(difference, frames_of(result), panning(), strict=True)) < 4.5
     assert times_of(result) == pytest.approx(times_of(clip), abs=0.008)
     assert pitch_of(result) == pytest.approx(440, abs=5)
     with av.open(result) as container:

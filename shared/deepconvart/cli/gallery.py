@@ -4,6 +4,7 @@ import typer
 
 from deepconvart.cli.operator import DataDir, Stack, open_service
 from deepconvart.cli.terminal import plain
+lazy from deepconvart.service.gallery import feedback, pages, publishing, removal
 
 app = typer.Typer(no_args_is_help=True, help="Look after the public gallery.")
 
@@ -11,8 +12,6 @@ app = typer.Typer(no_args_is_help=True, help="Look after the public gallery.")
 @app.command()
 def pending(data_dir: DataDir = None, stack: Stack = None) -> None:
     """List the posts that wait for approval, each with a link to its picture, and its title."""
-    from deepconvart.service.gallery import publishing
-
     for post, link in publishing.pending(open_service(data_dir, stack)):
         typer.echo(plain(f"{post.id}  {link}  {post.shown['title']}"))
 
@@ -20,8 +19,6 @@ def pending(data_dir: DataDir = None, stack: Stack = None) -> None:
 @app.command()
 def approve(posts: list[str], data_dir: DataDir = None, stack: Stack = None) -> None:
     """Make pending posts public."""
-    from deepconvart.service.gallery import publishing
-
     service = open_service(data_dir, stack)
     for post in posts:
         typer.echo(plain(f"Approved {post}  {publishing.approve(service, post).title}"))
@@ -30,8 +27,6 @@ def approve(posts: list[str], data_dir: DataDir = None, stack: Stack = None) -> 
 @app.command()
 def reports(data_dir: DataDir = None, stack: Stack = None) -> None:
     """List visitors' reports of pictures that have not been taken down."""
-    from deepconvart.service.gallery import feedback, pages
-
     for report in feedback.open_reports(open_service(data_dir, stack)):
         typer.echo(plain(f"{report.post_id}  /media/{pages.post_folder(report.post_id)}/image.jpg  {report.reason}"))
 
@@ -39,8 +34,6 @@ def reports(data_dir: DataDir = None, stack: Stack = None) -> None:
 @app.command()
 def takedown(post: str, data_dir: DataDir = None, stack: Stack = None) -> None:
     """Remove a picture for good, or refuse a pending one."""
-    from deepconvart.service.gallery import removal
-
     removal.take_down(open_service(data_dir, stack), post)
     typer.echo(f"Took down {post}")
 
@@ -48,7 +41,5 @@ def takedown(post: str, data_dir: DataDir = None, stack: Stack = None) -> None:
 @app.command()
 def ratings(data_dir: DataDir = None, stack: Stack = None) -> None:
     """Show each method's mean rating."""
-    from deepconvart.service.gallery import feedback
-
     for row in feedback.ratings_by_method(open_service(data_dir, stack)):
         typer.echo(f"{row.method}  {row.rating:.2f} from {row.ratings} ratings")

@@ -6,6 +6,7 @@ import typer
 
 from deepconvart.cli.operator import DataDir, Stack, open_service
 from deepconvart.cli.terminal import plain
+lazy from deepconvart.service.billing import operations
 
 MOST_CREDITS = 10**12
 
@@ -23,8 +24,6 @@ def create(
     stack: Stack = None,
 ) -> None:
     """Open an account. The last line printed is its key, which is not kept."""
-    from deepconvart.service.billing import operations
-
     key, text = operations.create_key(open_service(data_dir, stack, create=not account), name, credits, account)
     typer.echo(f"Key {key.id} of account {key.account_id}:\n{text}")
 
@@ -32,8 +31,6 @@ def create(
 @app.command("list")
 def list_keys(data_dir: DataDir = None, stack: Stack = None) -> None:
     """List accounts and keys."""
-    from deepconvart.service.billing import operations
-
     for account, key in operations.list_keys(open_service(data_dir, stack)):
         described = f"{key.id}  {key.hint}…  {'revoked' if key.revoked_at else 'live'}" if key else "no key yet"
         typer.echo(plain(f"{account.id}  {account.credits} credits  {described}  {account.name}"))
@@ -42,16 +39,12 @@ def list_keys(data_dir: DataDir = None, stack: Stack = None) -> None:
 @app.command()
 def revoke(key: Named, data_dir: DataDir = None, stack: Stack = None) -> None:
     """Stop a key from working. Its account keeps its credits."""
-    from deepconvart.service.billing import operations
-
     typer.echo(f"Revoked {operations.revoke(open_service(data_dir, stack), key).id}")
 
 
 @app.command()
 def rotate(key: Named, data_dir: DataDir = None, stack: Stack = None) -> None:
     """Replace a key. The last line printed is the new one."""
-    from deepconvart.service.billing import operations
-
     new, text = operations.rotate(open_service(data_dir, stack), key)
     typer.echo(f"Key {new.id} of account {new.account_id}:\n{text}")
 
@@ -64,6 +57,4 @@ def credit(
     stack: Stack = None,
 ) -> None:
     """Add credits to an account."""
-    from deepconvart.service.billing import operations
-
     typer.echo(f"The balance is {operations.grant(open_service(data_dir, stack), key, credits).credits} credits")

@@ -2,33 +2,28 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from deepconvart import extras
 from deepconvart.cli.data_folder import OWN_STYLES, SERVICE, DataDir
 from deepconvart.errors import SettingError
-
-if TYPE_CHECKING:
-    from deepconvart.service.context import Service
+lazy from deepconvart.service.config import ServiceConfig
+lazy from deepconvart.service.context import Service, aws_service, local_service
+lazy from deepconvart.service.seams.aws import stack_environment
 
 __all__ = ["DataDir", "Stack", "open_service"]
 
 Stack = Annotated[str | None, typer.Option(help="Act on this deployed stack, with your AWS credentials.")]
 
 
-def open_service(data_dir: Path | None, stack: str | None = None, create: bool = False, **settings: Any) -> "Service":
+def open_service(data_dir: Path | None, stack: str | None = None, create: bool = False, **settings: Any) -> Service:
     """Without `create`, a folder that holds no service is taken for a mistake."""
-    from deepconvart.service.config import ServiceConfig
-    from deepconvart.service.context import aws_service, local_service
-
     if stack:
         if data_dir:
             raise SettingError("Give --stack or --data-dir, not both")
         extras.require("aws", "--stack")
-        from deepconvart.service.seams.aws import stack_environment
-
         os.environ.update(stack_environment(stack))
         return aws_service()
     config = ServiceConfig.read(**settings)

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import typer
 from pydantic.fields import FieldInfo
@@ -11,10 +11,8 @@ from pydantic.fields import FieldInfo
 from deepconvart.methods import all_settings
 from deepconvart.methods.base import takes_images
 
-Command = TypeVar("Command", bound=Callable[..., None])
 
-
-def with_settings(command: Command) -> Command:
+def with_settings[Command: Callable[..., None]](command: Command) -> Command:
     """Replace a command's `**settings` with an option for each setting."""
     signature = inspect.signature(command)
     fixed = [each for each in signature.parameters.values() if each.kind is not each.VAR_KEYWORD]

@@ -60,7 +60,7 @@ def paint(
                 with naming_memory_faults(destination.photo):
                     wait()
                 typer.echo(typer.format_filename(destination.result))
-            except (UnavailableError, StyleError):  # it would be the same for every photo
+            except UnavailableError, StyleError:  # it would be the same for every photo
                 raise
             except FAULTS as error:
                 complain(error)

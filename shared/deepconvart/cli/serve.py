@@ -8,6 +8,8 @@ from typing import Annotated
 import typer
 
 from deepconvart.cli.operator import DataDir, open_service
+lazy from deepconvart.service import server
+lazy from deepconvart.service.api.gateway import LOOPBACK
 
 
 def serve(
@@ -18,9 +20,6 @@ def serve(
     open_browser: Annotated[bool, typer.Option("--open", help="Open the site in your browser.")] = False,
 ) -> None:
     """Run the site and the API."""
-    from deepconvart.service import server
-    from deepconvart.service.api.gateway import LOOPBACK
-
     settings = {"public": True} if public or host not in LOOPBACK else {}
     service = open_service(data_dir, None, create=True, **settings)
     with socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET) as listener:

@@ -5,6 +5,10 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
+lazy from rich.console import Console
+lazy from rich.progress import Progress
+lazy from rich.table import Table
+
 from deepconvart.errors import DeepConvArtError, TooLargeError
 from deepconvart.service.problems import Problem
 
@@ -39,18 +43,12 @@ def progress_bar(title: str, total: float) -> Iterator[Callable[[float], None]]:
     if not sys.stderr.isatty():
         yield lambda _: None
         return
-    from rich.console import Console
-    from rich.progress import Progress
-
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
         task = bar.add_task(title, total=total)
         yield lambda done: bar.update(task, completed=done)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], title: str | None = None) -> None:
-    from rich.console import Console
-    from rich.table import Table
-
     table = Table(*headings, title=title)
     for row in rows:
         table.add_row(*row)

@@ -9,6 +9,7 @@ from deepconvart import extras
 from deepconvart.cli.terminal import progress_bar
 from deepconvart.errors import SettingError
 from deepconvart.training.plan import PLANS
+lazy from deepconvart.training import train as training
 
 
 def train(
@@ -43,8 +44,6 @@ def train(
         raise SettingError(f"{network} has no setting '{other}'")
     if not (material := folders[needed]):
         raise SettingError(f"Training {network} needs --{needed}")
-    from deepconvart.training import train as training
-
     with progress_bar("Training", 1) as report:
         path = training.train(network, photos, material, output.expanduser(), plan, depth, fresh, save_every, report)
     if path:

@@ -14,17 +14,17 @@ class Size(NamedTuple):
     height: int
 
     @classmethod
-    def of(cls, pixels: Pixels) -> "Size":
+    def of(cls, pixels: Pixels) -> Size:
         return cls(pixels.shape[1], pixels.shape[0])
 
     @property
     def area(self) -> int:
         return self.width * self.height
 
-    def scaled(self, factor: float) -> "Size":
+    def scaled(self, factor: float) -> Size:
         return Size(max(1, round(self.width * factor)), max(1, round(self.height * factor)))
 
-    def with_long_side(self, length: float) -> "Size":
+    def with_long_side(self, length: float) -> Size:
         return self.scaled(length / max(self))
 
 

@@ -62,7 +62,7 @@ def _transform(profile: bytes) -> ImageCms.ImageCmsTransform | None:
         mode = PROFILE_MODES[source.profile.xcolor_space.strip()]
         # Threads share transforms, and would share the one-pixel cache.
         transform = ImageCms.buildTransform(source, SRGB, mode, "RGB", flags=ImageCms.Flags.NOCACHE)
-    except (OSError, KeyError, ValueError, ImageCms.PyCMSError):
+    except OSError, KeyError, ValueError, ImageCms.PyCMSError:
         return None
     if mode == "RGB":
         swatches = np.random.default_rng(0).integers(256, size=(16, 16, 3), dtype=np.uint8)

@@ -145,7 +145,7 @@ def _decode(image: Image.Image, stored: Size, wanted: Size, deep: bool) -> Pictu
     orientation, size = 1, Size(*image.size)
     with suppress(ImageError), decoding():  # a damaged EXIF block says nothing, and viewers show the pixels as stored
         orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
-    pixels, alpha = to_arrays(image, Size(*map(min, size, wanted)) if size.area > LARGE else size, deep)
+    pixels, alpha = to_arrays(image, Size(*map(min, size, wanted, strict=True)) if size.area > LARGE else size, deep)
     turn = Turn.of_exif(orientation)
     return Picture(
         turn.apply(pixels),

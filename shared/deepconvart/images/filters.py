@@ -72,7 +72,7 @@ def overlay_part(base: Pixels, top: Pixels, opacity: Field) -> Pixels:
         end = np.minimum(np.ceil(scale * [upper + height + 1, left + width + 1]), sides).astype(int)
         down, across = (start + 0.5) / scale - 0.5
         placement = np.array([[1 / scale[1], 0, across], [0, 1 / scale[0], down]])
-        flags, box = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, tuple(map(slice, start, end))
+        flags, box = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, tuple(map(slice, start, end, strict=True))
         share = cv2.warpAffine(opacity, placement, Size.of(base[box]), flags=flags, borderMode=cv2.BORDER_REPLICATE)
         base[box] = overlay(base[box], top[box], share)
     return base

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from fractions import Fraction
 from io import BytesIO
-from typing import Any, BinaryIO, NamedTuple, TypeAlias
+from typing import Any, BinaryIO, NamedTuple
 
 import av
 import numpy as np
@@ -45,7 +45,7 @@ class Frame(NamedTuple):
     duration: int
 
 
-Item: TypeAlias = "Frame | av.Packet[Any]"  # of a clip, in order: a frame, or a piece of its sound
+type Item = Frame | av.Packet[Any]  # of a clip, in order: a frame, or a piece of its sound
 
 
 @dataclass

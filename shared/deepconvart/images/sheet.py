@@ -35,7 +35,7 @@ class Layout:
     columns: int
 
     @classmethod
-    def best(cls, tile: Size, count: int) -> "Layout":
+    def best(cls, tile: Size, count: int) -> Layout:
         """With the number of columns that gives a sheet of a pleasant shape and a nearly full last row."""
 
         def fault(layout: Layout) -> float:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from os import PathLike
-from typing import Annotated, Any, Generic, Literal, NamedTuple, TypeVar
+from typing import Annotated, Any, Literal, NamedTuple
 
 from PIL import Image
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, WithJsonSchema, field_validator
@@ -106,11 +106,9 @@ class Settings(BaseModel):
 
 SIZE_SETTINGS = ("output_size", "print_size", "dpi")  # these are no part of a look
 
-S = TypeVar("S", bound=Settings)
-
 
 @dataclass(frozen=True)
-class Task(Generic[S]):
+class Task[S: Settings]:
     picture: Picture  # the photo, with what is hidden by transparency filled in
     style: Style
     settings: S
@@ -147,7 +145,7 @@ class Effort(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Method(Generic[S]):
+class Method[S: Settings]:
     title: str
     summary: str
     settings: type[S]

@@ -59,13 +59,13 @@ def _mask(photo: Pixels, small: Pixels, probability: Field) -> Field:
 
 def _presence(probability: Field) -> Field:
     """How much each connected part counts. It varies smoothly, so that a part does not pop in a video."""
-    count, labels = cv2.connectedComponents((probability > DOUBT[0]).astype(np.uint8))
-    weights = _ramp(probability, DOUBT).ravel()
+    count, found = cv2.connectedComponents((probability > DOUBT[0]).astype(np.uint8))
+    labels, weights = found.astype(np.intp), _ramp(probability, DOUBT).ravel()
     areas = np.bincount(labels.ravel(), weights, count)
     confidence = np.bincount(labels.ravel(), weights * probability.ravel(), count) / areas.clip(min=1e-6)
     presence = _ramp(areas / labels.size, SHARE_OF_PHOTO) * _ramp(confidence, CONFIDENCE)
     presence *= _ramp(areas / max((areas * presence).max(), 1e-6), SHARE_OF_LARGEST)
-    return presence[labels.astype(np.intp)]
+    return presence[labels]
 
 
 def _spread(presence: Field) -> Field:

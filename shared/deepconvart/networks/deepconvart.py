@@ -33,7 +33,7 @@ class Style(NamedTuple):
     palettes: list[Palette]
     patterns: list[Patterns]
 
-    def pick(self, rows: Tensor) -> "Style":
+    def pick(self, rows: Tensor) -> Style:
         """Of a batch of styles."""
         return Style(
             self.summary[rows],

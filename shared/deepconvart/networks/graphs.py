@@ -1,7 +1,7 @@
 """The networks' entry points, as functions from named arrays to named arrays: what an engine runs."""
 
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from torch import Tensor, nn
 
@@ -13,7 +13,6 @@ from deepconvart.networks.tensors import to_image, to_pixels
 from deepconvart.networks.transfer import Palette, Patterns
 
 Tensors = dict[str, Tensor]
-Level = TypeVar("Level", Moments, Palette, Patterns)
 
 
 class Graph(nn.Module):
@@ -101,7 +100,7 @@ def _style(inputs: Tensors) -> Style:
     return Style(inputs["summary"], _gather(Palette, inputs), _gather(Patterns, inputs))
 
 
-def _flatten(levels: Sequence[Level], prefix: str = "") -> Tensors:
+def _flatten[Level: (Moments, Palette, Patterns)](levels: Sequence[Level], prefix: str = "") -> Tensors:
     return {
         f"{prefix}{field}{index}": value
         for index, level in enumerate(levels)
@@ -109,6 +108,6 @@ def _flatten(levels: Sequence[Level], prefix: str = "") -> Tensors:
     }
 
 
-def _gather(kind: type[Level], inputs: Tensors, prefix: str = "") -> list[Level]:
+def _gather[Level: (Moments, Palette, Patterns)](kind: type[Level], inputs: Tensors, prefix: str = "") -> list[Level]:
     names = ([f"{prefix}{field}{index}" for field in kind._fields] for index in range(3))
     return [kind(*(inputs[name] for name in level)) for level in names if level[0] in inputs]

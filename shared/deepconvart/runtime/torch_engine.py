@@ -1,7 +1,7 @@
 """The torch modules themselves: the engine for CUDA, and the float32 reference for the others."""
 
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from torch import nn
@@ -16,8 +16,6 @@ from deepconvart.networks.tensors import best_device
 from deepconvart.networks.ustyle import UStyle
 from deepconvart.runtime import weights
 from deepconvart.runtime.weights import Arrays, Weights
-
-Module = TypeVar("Module", bound=nn.Module)
 
 ARCHITECTURES: dict[str, Any] = {
     "lite": partial(DeepConvArt, "lite"),
@@ -49,7 +47,7 @@ def build(architecture: str) -> Any:
     return ARCHITECTURES[architecture]()
 
 
-def load_into(module: Module, parameters: Arrays, whole: bool = True) -> Module:
+def load_into[Module: nn.Module](module: Module, parameters: Arrays, whole: bool = True) -> Module:
     module.load_state_dict({name: torch.tensor(array) for name, array in parameters.items()}, strict=whole)
     return module
 

@@ -48,6 +48,6 @@ class Problem(Exception):
         self.code, self.status = code, STATUSES[code]
         self.retry_after = None if retry_after is None else ceil(retry_after)
 
-    def advising(self, advice: str) -> "Problem":
+    def advising(self, advice: str) -> Problem:
         """The same refusal, with another way out, if there is one."""
         return Problem(self.code, f"{self} Or, {advice}.", self.retry_after) if advice else self

@@ -28,7 +28,7 @@ def check_destination(url: str) -> tuple[Url, str]:
         if parsed.scheme != "https" or not parsed.host or parsed.auth or not url.isprintable():
             raise Problem("invalid_webhook", "A webhook is an https:// URL with no user name or password.")
         addresses = resolve(parsed.host.strip("[]"))
-    except (ValueError, OSError):
+    except ValueError, OSError:
         raise Problem("invalid_webhook", "The webhook's host cannot be found.") from None
     if not all(map(is_public, addresses)):
         raise Problem("invalid_webhook", "A webhook's host must have only public addresses.")

@@ -72,7 +72,7 @@ def pack(painting: Painting, bank: Arrays, autoencoder: str) -> bytes:
 def unpack(file: bytes, called: str = "The learned style") -> Arrays:
     try:
         stored = load(file)
-    except (SafetensorError, KeyError, TypeError, ValueError):
+    except SafetensorError, KeyError, TypeError, ValueError:
         stored = {}
     if "format" in stored and stored["format"].tolist() != [FORMAT]:
         raise StyleError(f"{called} was made by a later release of DeepConvArt")

@@ -63,12 +63,12 @@ class Style(ABC):
     def colours(self) -> Pixels:
         """A sample of the painting's colours, in random order."""
 
-    def parts(self) -> list[tuple["Style", float]]:
+    def parts(self) -> list[tuple[Style, float]]:
         """The styles that were blended, each with its share."""
         return [(self, 1)]
 
     @cached_property
-    def unframed(self) -> "Style":
+    def unframed(self) -> Style:
         """The same style, without what a scan shows around its painting."""
         return self
 

@@ -24,11 +24,11 @@ class Texture(NamedTuple):
     patterns: list[Tensor]  # unit feature vectors of relu3_1 and relu4_1
     colours: list[Tensor]
 
-    def pick(self, rows: Tensor) -> "Texture":
+    def pick(self, rows: Tensor) -> Texture:
         return Texture(*([each[rows.to(each.device)].to(rows.device) for each in field] for field in self))
 
     @classmethod
-    def join(cls, textures: list["Texture"]) -> "Texture":
+    def join(cls, textures: list[Texture]) -> Texture:
         return cls(*(list(map(torch.cat, zip(*field, strict=True))) for field in zip(*textures, strict=True)))
 
 

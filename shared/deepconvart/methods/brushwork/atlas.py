@@ -53,7 +53,7 @@ class Atlas:
 
     def _at(self, scale: float) -> Iterator[tuple[tuple[Pixels, Tones, float], Size]]:
         widths, heights = np.rint(scale * self._sizes[:, 0]), np.diff(np.rint(scale * self._tops))
-        return zip(self._parts, map(Size, widths.astype(int), heights.astype(int)), strict=True)
+        return zip(self._parts, map(Size, widths.astype(int), heights.astype(int), strict=True), strict=True)
 
     @staticmethod
     def _join(pictures: list[Pixels]) -> Pixels:

@@ -25,7 +25,7 @@ HISTORY, HISTORY_BYTES = 20, 400_000_000  # L-BFGS keeps two float32 images for 
 
 
 def optimise(
-    start: Pixels, photo: Pixels, paintings: list[tuple[Pixels, float]], settings: "GatysSettings"
+    start: Pixels, photo: Pixels, paintings: list[tuple[Pixels, float]], settings: GatysSettings
 ) -> Iterator[tuple[float, Pixels]]:
     """After each step, yields the share of the work that is done and the best picture so far."""
     vgg, size = _vgg(settings.backbone), Size.of(photo)

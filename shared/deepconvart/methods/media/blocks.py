@@ -42,7 +42,7 @@ def _divide(start: list[int], end: list[int], side: float, random: Generator) ->
     """Cut a rectangle at random, mostly across its length, until the pieces have about this side."""
     lengths = np.subtract(end, start) * random.uniform(0.6, 1.4, 2)
     if lengths.max() < side * random.uniform(1, 2.2):
-        yield tuple(map(slice, start, end))
+        yield tuple(map(slice, start, end, strict=True))
         return
     axis, first_end, second_start = lengths.argmax(), end.copy(), start.copy()
     first_end[axis] = second_start[axis] = start[axis] + round((end[axis] - start[axis]) * random.uniform(0.3, 0.7))

@@ -114,7 +114,7 @@ class Quilt:
         strips = np.zeros((self.block, self.block), np.float32)
         for side in np.flatnonzero(laid).tolist():
             _from_side(strips, side)[:, : self.overlap] = 1
-        colour = strips / max(3 * strips.sum(), 1)
+        colour = strips / max(3 * float(strips.sum()), 1)
         if self.guide is None:
             return np.dstack([colour] * 3)
         whole = np.full_like(strips, 1 / self.block**2)

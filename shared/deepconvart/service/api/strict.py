@@ -1,6 +1,6 @@
 """Refusing what a route does not take, since a misspelt field would otherwise be ignored."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 from fastapi import Request
 from fastapi.dependencies.utils import get_flat_params
@@ -15,10 +15,7 @@ class Body(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
-B = TypeVar("B", bound=Body)
-
-
-def parse(model: type[B], given: dict[str, Any] | bytes) -> B:
+def parse[B: Body](model: type[B], given: dict[str, Any] | bytes) -> B:
     """Only what fails here or in FastAPI is the caller's fault. Any other ValidationError is ours."""
     try:
         return model.model_validate_json(given) if isinstance(given, bytes) else model.model_validate(given)

@@ -2,14 +2,11 @@
 
 from collections.abc import Callable
 from contextlib import AsyncExitStack
-from typing import TypeVar
 from weakref import WeakValueDictionary
 
 import anyio
 
 from deepconvart.service.problems import Problem
-
-T = TypeVar("T")
 
 
 class Turns:
@@ -18,7 +15,7 @@ class Turns:
         self._at_once = at_once
         self._own_slots: WeakValueDictionary[str, anyio.Semaphore] = WeakValueDictionary()
 
-    async def run(self, work: Callable[[], T], caller: str | None = None) -> T:
+    async def run[T](self, work: Callable[[], T], caller: str | None = None) -> T:
         """Run `work` in a thread when its turn comes. Waiting takes no thread.
 
         A caller's further requests wait apart, so that they do not all come before another caller's first.

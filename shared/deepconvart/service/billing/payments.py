@@ -83,7 +83,7 @@ def _read_event(stripe: Any, body: bytes, signature: str, secret: str | None) ->
 
     try:
         WebhookSignature.verify_header(body.decode(), signature, secret, Webhook.DEFAULT_TOLERANCE)
-    except (SignatureVerificationError, UnicodeDecodeError):
+    except SignatureVerificationError, UnicodeDecodeError:
         raise Problem("invalid_signature", "The Stripe-Signature header does not match.") from None
     event = json.loads(body)
     if event["object"] == "event":

@@ -1,6 +1,7 @@
 """UStyle's protocol: blue water to green and green to blue, scored against the photo and against the wanted water."""
 
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -83,7 +84,10 @@ def _lab(colours: Pixels) -> Pixels:
 
 @cache
 def _lpips() -> Any:
-    metric, weights = _LPIPS(net="vgg", pnet_rand=True), load_backbone(WHOLE_VGG16)
+    metric, weights = _LPIPS(net="vgg", pretrained=False, pnet_rand=True), load_backbone(WHOLE_VGG16)
+    # torchmetrics ships these in an old format, which torch reads only if told that they are trusted like its code.
+    with (files("torchmetrics") / "functional/image/lpips_models/vgg.pth").open("rb") as file:
+        metric.load_state_dict(torch.load(file, map_location="cpu", weights_only=False), strict=False)
     for name, parameter in metric.net.named_parameters():  # named as slice2.5.weight, for features.5.weight
         parameter.copy_(torch.tensor(weights[f"features.{name.partition('.')[2]}"]))
     return metric

@@ -22,9 +22,12 @@ def serve():
         yield lambda *options, **settings: stack.enter_context(served(*options, **settings))
 
 
-@pytest.fixture
-def server(serve):
-    return serve("--public")
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    """Shared by a module's tests. One that depends on what is stored, or on a limit, starts its own with `serve`."""
+    folder = tmp_path_factory.mktemp("server")
+    with served("--public", data_dir=folder, visitor_previews_a_minute=10**4, visitor_units_a_day=10**5) as client:
+        yield client
 
 
 @pytest.fixture

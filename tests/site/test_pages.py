@@ -17,6 +17,12 @@ from tests.stripe_stand_in import SECRET, Stripe
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
 
 
+@pytest.fixture
+def server(serve):
+    """One for each test, since they fill the gallery."""
+    return serve("--public")
+
+
 def approve(owner):
     expect(owner.locator("#published")).to_contain_text("operator has approved it")
     service = local_service(ServiceConfig.read())

@@ -44,12 +44,13 @@ def test_tiles_join_without_seams_or_drift(photo, monkeypatch, encoder):
 @pytest.mark.skipif(sys.platform != "linux", reason="It reads /proc")
 def test_memory_does_not_grow_with_the_number_of_shapes():
     script = """
-import resource, numpy, deepconvart
+import ctypes, resource, numpy, deepconvart
 from deepconvart.runtime.painter import paint_once
 style = deepconvart.load_style("udnie").description("lite")
 for rows in range(10):
     for columns in range(10):
         paint_once(numpy.zeros((208 - 16 * rows, 208 - 16 * columns, 3), "uint8"), style, "lite", 0.5, 1)
+    ctypes.CDLL(None).malloc_trim(0)  # what is freed but kept varies by 20 MB from run to run
     print(int(open("/proc/self/statm").read().split()[1]) * resource.getpagesize())
 """
     used = [int(line) for line in subprocess.check_output([sys.executable, "-c", script]).split()]

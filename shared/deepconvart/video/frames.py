@@ -36,7 +36,7 @@ class FramePainter:
         return self._steadier.steady(painting) if self.settings.style_weight else painting
 
     def finish(self, painted: Pixels, photo: Pixels) -> Pixels:
-        """At the result's size. It is not repainted as a picture is: that would flicker, and halve the speed."""
+        """At the result's size. It gets no bristle marks or grain, which would not follow the motion."""
         painting = sharpen(painted[..., :3], SHARPENING * self.settings.style_weight, SHARPENED_PIXELS)
         if max(self.size) > SLIGHT * max(Size.of(painting)):
             painting = draft(painting, resize(photo, self.size), self.settings.detail(seen=False))

@@ -11,7 +11,7 @@ import torch
 from PIL import Image, ImageOps
 
 import deepconvart
-from deepconvart.methods.gatys.objective import Objective
+from deepconvart.methods.gatys.objective import GatysLoss
 from deepconvart.methods.gatys.optimise import descend
 from deepconvart.networks.tensors import from_array
 from deepconvart.runtime.torch_engine import frozen_vgg
@@ -19,7 +19,7 @@ from deepconvart.runtime.torch_engine import frozen_vgg
 SIDE, STEPS = 512, 300
 
 
-class Textbook(Objective):
+class Textbook(GatysLoss):
     def features(self, image):
         return self.vgg.read(image.contiguous(), zeros=True)
 

@@ -19,7 +19,7 @@ from torch.nn.functional import cosine_similarity
 from transformers import Dinov2Model
 
 import deepconvart
-from deepconvart.evaluation.benchmark import race
+from deepconvart.evaluation.benchmark import time_interleaved
 from deepconvart.images.folders import pictures_in
 from deepconvart.methods.layers import SINGLE_PASS
 from deepconvart.networks.encoders import normalise
@@ -52,22 +52,26 @@ def score(result, photo, painting):
     return painted(result), hand.item(), cosine_similarity(result[1:], photo[1:], 1).mean().item()
 
 
-def print_scores(see, pairs):
+def print_scores(extract, pairs):
     rows = {name: [] for name in CONTESTANTS}
     for photo, painting in pairs:
-        references, style = (see(Image.open(photo)), see(Image.open(painting))), deepconvart.load_style(painting)
+        references, style = (
+            (extract(Image.open(photo)), extract(Image.open(painting))),
+            deepconvart.load_style(painting),
+        )
         for name, (settings, _) in CONTESTANTS.items():
             rows[name].append(
-                score(see(deepconvart.paint(photo, style, **{"output_size": 768} | settings)), *references)
+                score(extract(deepconvart.paint(photo, style, **{"output_size": 768} | settings)), *references)
             )
     print(f"painted, hand and likeness over {len(pairs)} pairs")
     for name, (_, target) in CONTESTANTS.items():
         print(f"  {name}: {np.mean(rows[name], 0).round(3)} {target and 'target ' + target}")
 
 
-def print_presets(see, photos):
+def print_presets(extract, photos):
     means = {
-        name: np.mean([painted(see(deepconvart.paint(x, name, output_size=768))) for x in photos]) for name in presets()
+        name: np.mean([painted(extract(deepconvart.paint(x, name, output_size=768))) for x in photos])
+        for name in presets()
     }
     print(f"painted, for the presets on {len(photos)} photos; the targets are a median of 0.55, and none under 0.3")
     print(
@@ -82,7 +86,7 @@ def print_times(photos, painting):
         return lambda: [deepconvart.paint(square, style, **settings) for square in squares]
 
     runs = {"single pass": paint("udnie", **SINGLE_PASS), "preset": paint("udnie"), "new painting": paint(painting)}
-    seconds = race(runs, rounds=3)
+    seconds = time_interleaved(runs, rounds=3)
     print("ms at 1024 pixels, and against the single pass; the targets are 2.5x and 4x")
     for name, each in seconds.items():
         print(f"  {name}: {1000 * each / len(squares):.0f}, {each / seconds['single pass']:.2f}x")
@@ -91,6 +95,6 @@ def print_times(photos, painting):
 if __name__ == "__main__":
     listed = pictures_in(Path(sys.argv[1]))
     print_times(listed[::5], sys.argv[2])
-    judge = partial(tokens, Dinov2Model.from_pretrained("facebook/dinov2-small").eval())
-    print_scores(judge, list(zip(listed, sys.argv[2:], strict=False)))
-    print_presets(judge, listed[::5])
+    extractor = partial(tokens, Dinov2Model.from_pretrained("facebook/dinov2-small").eval())
+    print_scores(extractor, list(zip(listed, sys.argv[2:], strict=False)))
+    print_presets(extractor, listed[::5])

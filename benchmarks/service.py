@@ -18,7 +18,7 @@ from PIL import Image
 
 import deepconvart
 import tests.conftest  # noqa: F401 - fake AWS credentials
-from deepconvart.evaluation.benchmark import race
+from deepconvart.evaluation.benchmark import time_interleaved
 from deepconvart.images.encode import encode
 from deepconvart.service.api.app import create_app
 from deepconvart.service.config import ServiceConfig
@@ -66,7 +66,7 @@ def main(path):
             "HTTP": lambda: preview().raise_for_status(),
             "Mangum": lambda: handler(event, None),
         }
-        seconds = race(runs, rounds=50)
+        seconds = time_interleaved(runs, rounds=50)
         for name in runs:
             print(f"{name}: {seconds[name] * 1000:.1f} ms, {seconds[name] / seconds['Python']:.2f}x")
         for clients, duration in ((1, 10), (32, 60), (100, 15)):
@@ -83,7 +83,7 @@ def main(path):
             "import torch": partial(python, "import torch"),
             "api handler and first preview": partial(python, COLD_START),
         }
-        for name, taken in race(runs, rounds=7).items():
+        for name, taken in time_interleaved(runs, rounds=7).items():
             print(f"{name}: {taken * 1000:.0f} ms")
 
 

@@ -14,7 +14,7 @@ from infra.options import Options
 OWNER = "postgres"
 # CloudFormation's own identifier for the cluster is the stack's name and 37 characters. The writer's adds
 # "-instance-1", and may have 63.
-LONGEST_DEFAULT_NAME = 15
+MAX_DEFAULT_NAME = 15
 
 
 class Database(Construct):
@@ -89,7 +89,7 @@ class Database(Construct):
 
 def _identifier(name: str) -> str | None:
     """Giving one to a cluster that has none would replace it. The stack's id sets it apart from a retained one."""
-    if len(name) <= LONGEST_DEFAULT_NAME:
+    if len(name) <= MAX_DEFAULT_NAME:
         return None
     start = re.sub("-+", "-", f"{name[:30].lower()}-")
     return start + Fn.select(4, Fn.split("-", Fn.select(2, Fn.split("/", Aws.STACK_ID))))

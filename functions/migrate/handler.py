@@ -3,7 +3,7 @@
 from typing import Any
 
 from deepconvart.service.context import aws_database
-from deepconvart.service.deploying import prepare_database
+from deepconvart.service.deployment import prepare_database
 
 LAST_ATTEMPT_SECONDS = 180
 

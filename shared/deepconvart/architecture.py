@@ -9,7 +9,7 @@ VggDepth = Literal[16, 19]
 
 STRIDE = 16  # of the coarsest level; a network's input has sides that are multiples of this
 GROUP = 32  # channels that are decorrelated together
-PATTERNS = 256  # positions of a painting that DeepConvArt 2 attends to, at each of its levels
+ATTENTION_TOKENS = 256  # positions of a painting that DeepConvArt 2 attends to, at each of its levels
 
 SUBJECT_STRIDE = 32  # of the subject network's coarsest level
 SUBJECT_MAPS = ("subject", "face", "eyes", "skin")

@@ -9,10 +9,10 @@ from deepconvart.errors import SettingError, StyleError
 from deepconvart.files import check_writable
 from deepconvart.images.decode import ImageSource
 from deepconvart.images.folders import pictures_in
-from deepconvart.methods.base import Report, unwatched
+from deepconvart.methods.base import ProgressCallback, unwatched
 from deepconvart.styles import names
 from deepconvart.styles.learned import read_painting
-from deepconvart.training.plan import LEARNING
+from deepconvart.training.config import LEARNING
 
 
 def learn_style(
@@ -22,7 +22,7 @@ def learn_style(
     photos: Iterable[str | PathLike[str]] = (),
     steps: int = LEARNING.steps,
     replace: bool = False,
-    progress: Report = unwatched,
+    progress: ProgressCallback = unwatched,
 ) -> str:
     """Learn a painting for `stylebank`, in a few minutes, and return the style's name.
 
@@ -30,7 +30,7 @@ def learn_style(
     beside the samples.
     """
     name = names.check_new_name(name)
-    source = names.kept_styles().get(name) if image is None else image
+    source = names.user_styles().get(name) if image is None else image
     if source is None:
         raise StyleError(f"You have no style named '{name}': give its image")
     if image is not None and not replace:
@@ -43,5 +43,5 @@ def learn_style(
     extras.require("full", "Learning a style")
     from deepconvart.training.learn import learn
 
-    names.keep_learned(name, learn(painting, files, steps, progress))
+    names.save_learned(name, learn(painting, files, steps, progress))
     return name

@@ -9,7 +9,7 @@ LARGE = 25_000_000  # pixels
 releasers: list[Callable[[], None]] = []  # each frees buffers that its owner can make again
 
 
-def make_room(pixels: int | None = None) -> None:
+def release_memory(pixels: int | None = None) -> None:
     """Before or after a step that takes much memory. One that gives its `pixels` does so only if they are many."""
     if pixels is not None and pixels <= LARGE:
         return

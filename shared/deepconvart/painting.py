@@ -15,9 +15,9 @@ from deepconvart.images.crop import crop_picture, largest_within
 from deepconvart.images.decode import MAX_SIDE, ImageSource, label, read_picture
 from deepconvart.images.filters import overlay_part, to_bytes
 from deepconvart.images.paper import advise_dpi
-from deepconvart.images.resize import glance, resize
+from deepconvart.images.resize import downsample, resize
 from deepconvart.methods import DEFAULT_METHOD, canvas, configure, retouch
-from deepconvart.methods.base import Method, Report, Settings, Task, unwatched
+from deepconvart.methods.base import Method, ProgressCallback, Settings, Task, unwatched
 from deepconvart.methods.framing import frame
 from deepconvart.methods.regions import REGION_SIDE, find_regions, paint_regions
 from deepconvart.methods.subject import Subject, detect_subject
@@ -34,7 +34,7 @@ def paint(
     style: StyleSource,
     *,
     method: str = DEFAULT_METHOD,
-    progress: Report = unwatched,
+    progress: ProgressCallback = unwatched,
     watch: Callable[[Image.Image], None] = unwatched,
     **settings: Any,
 ) -> Image.Image:
@@ -83,7 +83,7 @@ def read_photo(photo: ImageSource, method: Method[Any], settings: Settings, side
     picture = read_picture(photo, needed=needed, needed_if_opaque=lambda size: needed(size, settings.shows_photo))
     if not settings.print_size:
         return picture
-    small = glance(visible(picture).pixels, picture.size.with_long_side(FRAMING_SIDE))
+    small = downsample(visible(picture).pixels, picture.size.with_long_side(FRAMING_SIDE))
     return crop_picture(picture, frame(small, picture.size, output_size(picture.size, settings)))
 
 
@@ -92,7 +92,7 @@ def paint_picture(
     style: Style,
     method: Method[Any],
     settings: Settings,
-    report: Report = unwatched,
+    report: ProgressCallback = unwatched,
     show: Callable[[Pixels], None] = unwatched,
     subject: Subject | None = None,
     side: int | None = None,
@@ -184,4 +184,4 @@ def visible(picture: Picture) -> Picture:
     """With what transparency hides filled in."""
     if picture.alpha is None:
         return picture
-    return replace(picture, pixels=retouch.fill_hidden(picture.pixels, picture.alpha))
+    return replace(picture, pixels=retouch.fill_transparent(picture.pixels, picture.alpha))

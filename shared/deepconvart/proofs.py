@@ -16,17 +16,17 @@ from deepconvart.images.decode import MAX_SIDE, ImageSource
 from deepconvart.images.resize import resize
 from deepconvart.images.sheet import Label, Layout, Sheet
 from deepconvart.methods import DEFAULT_METHOD, configure
-from deepconvart.methods.base import Method, Report, Settings, unwatched
+from deepconvart.methods.base import Method, ProgressCallback, Settings, unwatched
 from deepconvart.methods.canvas import subject_for
 from deepconvart.painting import MAX_OUTPUT_PIXELS, output_size, paint_picture, read_photo, visible
 from deepconvart.styles.load import OneStyle, StyleSource, load_style, split_weight
-from deepconvart.styles.names import kept_styles, normalise
+from deepconvart.styles.names import normalise, user_styles
 from deepconvart.styles.presets import Preset, presets
 from deepconvart.styles.style import Style
 
 TILES_AREA = 6_000_000  # of all tiles together, within these bounds on each
-SMALLEST_TILE, LARGEST_TILE = 512 * 384, 1024 * 768
-LONGEST_TILE = 1536  # pixels along a panorama
+MIN_TILE_AREA, MAX_TILE_AREA = 512 * 384, 1024 * 768
+MAX_TILE_SIDE = 1536  # pixels along a panorama
 
 
 def proof(
@@ -35,7 +35,7 @@ def proof(
     *,
     method: str = DEFAULT_METHOD,
     columns: int | None = None,
-    progress: Report = unwatched,
+    progress: ProgressCallback = unwatched,
     **settings: Any,
 ) -> Image.Image:
     """Return one labelled sheet of a photo, and of its painting in each style, or by default in each preset.
@@ -47,7 +47,7 @@ def proof(
     if columns is not None and columns < 1:
         raise SettingError(f"columns={columns}: a sheet has at least 1")
     tiles = _presets_for(chosen) if styles is None else _load(styles, chosen)
-    picture = visible(read_photo(photo, chosen, checked, checked.output_size or LONGEST_TILE))
+    picture = visible(read_photo(photo, chosen, checked, checked.output_size or MAX_TILE_SIDE))
     layout, subject = _lay_out(picture, checked, len(tiles) + 1, columns), subject_for(picture.pixels, checked)
 
     sheet = Sheet(layout, _file_name(photo) or "Proof sheet", _summary(chosen, checked))
@@ -94,8 +94,8 @@ def _lay_out(picture: Picture, settings: Settings, count: int, columns: int | No
         size = with_side(side).size
         return size.area > MAX_OUTPUT_PIXELS or max(size) > MAX_SIDE
 
-    area = min(max(TILES_AREA / count, SMALLEST_TILE), LARGEST_TILE)
-    side = settings.output_size or min(round(sqrt(area * max(picture.size) / min(picture.size))), LONGEST_TILE)
+    area = min(max(TILES_AREA / count, MIN_TILE_AREA), MAX_TILE_AREA)
+    side = settings.output_size or min(round(sqrt(area * max(picture.size) / min(picture.size))), MAX_TILE_SIDE)
     if not too_large(side):
         return with_side(side)
     most = bisect_left(range(1, side), True, key=too_large)
@@ -110,7 +110,7 @@ def _label(source: StyleSource, style: Style) -> Label | None:
     """The last line is what to pass as the style."""
     if isinstance(style, Preset):
         return _credit(style)
-    if isinstance(source, str) and normalise(name := split_weight(source)[0]) in kept_styles():
+    if isinstance(source, str) and normalise(name := split_weight(source)[0]) in user_styles():
         return Label(name, "Your style", normalise(name))
     if name := _file_name(split_weight(source)[0] if isinstance(source, str) else source):
         return Label(Path(name).stem, "Your picture", name)

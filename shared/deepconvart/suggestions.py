@@ -8,7 +8,7 @@ from deepconvart.errors import SettingError
 from deepconvart.images import Pixels
 from deepconvart.images.decode import ImageSource, read_picture
 from deepconvart.images.filters import LUMA
-from deepconvart.images.resize import glance
+from deepconvart.images.resize import downsample
 from deepconvart.methods.subject import detect_subject
 from deepconvart.painting import visible
 from deepconvart.styles.presets import Medium, Preset, Scene, presets
@@ -20,8 +20,8 @@ KINDS: list[set[Medium]] = [
     {"watercolour", "pastel"},
     {"chalk", "ink", "engraving", "woodblock", "poster", "mosaic"},
 ]
-LEAST_SUBJECT = 0.02  # of the photo
-LEAST_SKIN = 0.025  # of a subject that is a person
+MIN_SUBJECT = 0.02  # of the photo
+MIN_SKIN = 0.025  # of a subject that is a person
 NIGHT_LUMA = 58  # the median
 COLOURS = 192  # that are compared, of the photo and of each painting
 UNSUITED = 100  # the cost of a subject or light for which a preset is not listed, in 8-bit levels of chroma
@@ -33,7 +33,7 @@ def suggest(photo: ImageSource, count: int = 3) -> list[str]:
     if not 1 <= count <= len(presets()):
         raise SettingError(f"count={count}: there are {len(presets())} presets to suggest")
     picture = visible(read_picture(photo, needed=lambda size: size.with_long_side(SIDE)))
-    small = glance(picture.pixels, picture.size.with_long_side(SIDE))
+    small = downsample(picture.pixels, picture.size.with_long_side(SIDE))
     scene, chroma = scene_of(small), _chroma(sample_colours(small))
 
     def cost(preset: Preset) -> float:
@@ -48,9 +48,9 @@ def scene_of(photo: Pixels) -> set[Scene]:
     """Return the photo's subject and its light."""
     subject = detect_subject(photo)
     light: Scene = "night" if np.median(sample_colours(photo) @ LUMA) < NIGHT_LUMA else "day"
-    if subject.mask.mean() < LEAST_SUBJECT:
+    if subject.mask.mean() < MIN_SUBJECT:
         return {"scenery", light}
-    return {"person" if subject.skin.mean() > LEAST_SKIN * subject.mask.mean() else "animal", light}
+    return {"person" if subject.skin.mean() > MIN_SKIN * subject.mask.mean() else "animal", light}
 
 
 def _palette_distance(chroma: Pixels, preset: Preset) -> float:

@@ -9,12 +9,12 @@ from deepconvart.errors import SettingError
 from deepconvart.images import Size
 from deepconvart.images.colour import flatten
 from deepconvart.images.decode import MAX_SIDE, ImageSource, read_picture
-from deepconvart.methods.base import Report, unwatched
-from deepconvart.methods.quilt import SMALLEST_BLOCK, check_sample
+from deepconvart.methods.base import ProgressCallback, unwatched
+from deepconvart.methods.quilt import MIN_BLOCK, check_sample
 from deepconvart.methods.quilt.quilting import Mode, Quilt
 from deepconvart.painting import MAX_OUTPUT_PIXELS
 
-LARGEST_SAMPLE = 2048**2  # each block searches all of it
+MAX_SAMPLE_PIXELS = 2048**2  # each block searches all of it
 SEAM_COLOUR = (255, 0, 0)
 
 
@@ -31,15 +31,15 @@ def texture(
     block: int | None = None,
     wrap: bool = False,
     seed: int = 0,
-    progress: Report = unwatched,
+    progress: ProgressCallback = unwatched,
 ) -> Texture:
     """A texture of a width and height. With `wrap`, it tiles. A block is by default a quarter of the sample's side."""
     wanted, pixels = Size(*size), np.asarray(flatten(read_picture(sample, "sample", _check_area).to_image()))
-    block = max(SMALLEST_BLOCK, min(pixels.shape[:2]) // 4) if block is None else block
+    block = max(MIN_BLOCK, min(pixels.shape[:2]) // 4) if block is None else block
     if mode not in get_args(Mode):
         raise SettingError(f"mode='{mode}': choose from {', '.join(get_args(Mode))}")
-    if block < SMALLEST_BLOCK or seed < 0:
-        raise SettingError(f"block must be at least {SMALLEST_BLOCK}, and seed at least 0")
+    if block < MIN_BLOCK or seed < 0:
+        raise SettingError(f"block must be at least {MIN_BLOCK}, and seed at least 0")
     if min(wanted) < 1 or max(wanted) > MAX_SIDE or wanted.area > MAX_OUTPUT_PIXELS:
         raise SettingError(f"size must be from 1x1 to {MAX_OUTPUT_PIXELS // 10**6} megapixels and {MAX_SIDE:,} a side")
     if wrap and min(wanted) < 2 * block:
@@ -55,6 +55,6 @@ def texture(
 
 
 def _check_area(size: Size) -> Size:
-    if size.area > LARGEST_SAMPLE:
+    if size.area > MAX_SAMPLE_PIXELS:
         raise SettingError("A sample may have 4 megapixels: crop a typical part of it")
     return size

@@ -31,7 +31,7 @@ def test_every_command_takes_it():
 def test_the_commands_and_the_server_keep_to_its_styles(run, monkeypatch):
     def serve(service, _):
         served.extend(name for name in styles.style_names(service) if name in ("old", "new"))
-        styles.keep_learned(service, None, "old", b"learnt")
+        styles.save_learned(service, None, "old", b"learnt")
 
     served = []
     monkeypatch.setattr("deepconvart.service.server.serve", serve)

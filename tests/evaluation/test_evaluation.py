@@ -4,13 +4,13 @@ import pytest
 from PIL import Image
 
 from deepconvart.evaluation.paper import paired
-from deepconvart.evaluation.scores import Judge, score
+from deepconvart.evaluation.scores import FeatureExtractor, score
 from tests import pictures
 
 
 def test_the_scores_of_the_photo_and_of_the_painting_themselves(photo, painting):
-    judge = Judge(side=96)
-    seen = judge.see(photo), judge.see(painting.resize(photo.size))
+    extractor = FeatureExtractor(side=96)
+    seen = extractor.extract(photo), extractor.extract(painting.resize(photo.size))
     assert score(seen[0], *seen) == pytest.approx((0, 1, 1))
     assert score(seen[1], *seen).style == 0
     assert score(seen[1], *seen).content > 1

@@ -19,7 +19,7 @@ import httpx2
 import requests
 from botocore.awsrequest import AWSResponse
 
-from deepconvart.service.seams import aws
+from deepconvart.service.adapters import aws
 from tests.infra.events import gateway_event, sqs_event
 from tests.infra.template import ACCOUNT, REGION
 from tests.service.deployments import Deployment

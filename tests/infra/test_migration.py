@@ -2,13 +2,13 @@ from unittest.mock import Mock
 
 import pytest
 
-from deepconvart.service import deploying
+from deepconvart.service import deployment
+from deepconvart.service.adapters.database import Database
 from deepconvart.service.problems import Problem
-from deepconvart.service.seams.database import Database
 
 
 def test_the_migration_outlasts_a_cluster_that_is_not_ready(on_aws, monkeypatch):
-    monkeypatch.setattr(deploying, "PAUSE_SECONDS", 0)
+    monkeypatch.setattr(deployment, "PAUSE_SECONDS", 0)
     monkeypatch.setattr(Database, "migrate", migrate := Mock(side_effect=[Problem("database_waking", "")] * 2 + [None]))
     on_aws.invoke("migrate", {})
     assert migrate.call_count == 3
@@ -17,5 +17,5 @@ def test_the_migration_outlasts_a_cluster_that_is_not_ready(on_aws, monkeypatch)
 def test_the_migration_gives_up_in_time():
     database = Mock(**{"migrate.side_effect": Problem("database_waking", "")})
     with pytest.raises(Problem):
-        deploying.prepare_database(database, retry_seconds=-1)
+        deployment.prepare_database(database, retry_seconds=-1)
     database.engine.dispose.assert_called_once()

@@ -19,7 +19,7 @@ def test_it_lowers_the_loss_of_the_result_that_it_starts_from(photo, painting):
     seen, shares = [], []
     result = paint(photo, painting, method="gatys", steps=10, watch=seen.append, progress=shares.append)
     start, plain = paint(photo, painting, **SINGLE_PASS), paint(photo, painting, style_weight=0)
-    loss = objective.Objective(frozen_vgg(), np.asarray(plain), [(np.asarray(painting), 1)])
+    loss = objective.GatysLoss(frozen_vgg(), np.asarray(plain), [(np.asarray(painting), 1)])
     assert loss(as_tensor(result)) < 0.6 * loss(as_tensor(start)) < loss(as_tensor(plain))
     assert len(seen) == 15
     assert difference(seen[0], start) == 0

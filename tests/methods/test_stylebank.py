@@ -13,7 +13,7 @@ from deepconvart.networks.stylebank import Bank, StyleBank
 from deepconvart.runtime.weights import fingerprint, weights_path
 from deepconvart.styles import learned, names
 from deepconvart.styles.style import Painting
-from deepconvart.training.losses import Critic, statistics_loss, texture
+from deepconvart.training.losses import VggFeatures, statistics_loss, style_features
 from tests.pictures import as_tensor, difference
 
 
@@ -50,25 +50,25 @@ def test_an_unlearnt_painting_is_refused(photo, painting):
 
 
 def test_learning_brings_a_bank_closer_to_its_painting_and_changes_no_other(photo, painting):
-    before, critic, shares = banked(photo, "udnie").tobytes(), Critic(), []
+    before, vgg_features, shares = banked(photo, "udnie").tobytes(), VggFeatures(), []
     deepconvart.learn_style("start", painting, steps=1)
     assert deepconvart.learn_style("My Cells", painting, steps=15, progress=shares.append) == "my-cells"
 
     def loss(style):
         images = as_tensor(banked(photo, style)), as_tensor(painting)
-        return statistics_loss(*(texture(image, critic(image)) for image in images)).item()
+        return statistics_loss(*(style_features(image, vgg_features(image)) for image in images)).item()
 
     assert loss("my cells") < 0.9 * loss("start")
     assert (len(shares), shares[-1]) == (15, 1)
     assert banked(photo, "udnie").tobytes() == before
-    path = names.kept_styles()["my-cells"]
+    path = names.user_styles()["my-cells"]
     assert banked(photo, path).tobytes() == banked(photo, path.read_bytes()).tobytes()
     with pytest.raises(StyleError, match="already have"):
         deepconvart.learn_style("my-cells", painting)
 
 
 def test_a_style_that_was_learnt_for_other_weights_keeps_its_painting(photo, painting):
-    names.keep_learned("old", learned.pack(Painting(painting), load_style("udnie").description("stylebank"), "00"))
+    names.save_learned("old", learned.pack(Painting(painting), load_style("udnie").description("stylebank"), "00"))
     with pytest.raises(StyleError, match="learn it again"):
         banked(photo, "old")
     assert difference(*(paint(photo, each, size=256, layers=1) for each in ("old", painting))) < 2

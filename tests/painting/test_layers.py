@@ -4,7 +4,7 @@ import pytest
 from PIL import ImageDraw
 
 from deepconvart import load_style, paint
-from deepconvart.methods.retouch import roughen
+from deepconvart.methods.retouch import add_noise
 from deepconvart.runtime.painter import paint_once
 from tests.pictures import detail_likeness, difference, rises
 
@@ -14,7 +14,7 @@ def grey(photo, style, **settings):
 
 
 def test_one_layer_is_the_papers_single_pass(photo):
-    single = paint_once(roughen(np.asarray(photo), 1, 0), load_style("udnie").description("lite"), "lite", 0.5, 1)
+    single = paint_once(add_noise(np.asarray(photo), 1, 0), load_style("udnie").description("lite"), "lite", 0.5, 1)
     assert difference(paint(photo, "udnie", size=600, layers=1, subject="painted"), single) == 0
 
 

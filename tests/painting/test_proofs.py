@@ -10,14 +10,14 @@ from PIL import Image
 import deepconvart
 from deepconvart.errors import DeepConvArtError
 from deepconvart.images import Size
-from deepconvart.images.lettering import Lettering, Pen
 from deepconvart.images.sheet import Label, Layout, Sheet
+from deepconvart.images.text import TextRenderer, TextStyle
 from deepconvart.methods import canvas
-from deepconvart.styles.names import keep_style
+from deepconvart.styles.names import add_style
 from deepconvart.styles.presets import presets
 from tests.pictures import difference
 
-LETTERING = Lettering()
+LETTERING = TextRenderer()
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def labels(monkeypatch):
 
 def written(text, width=200):
     pixels = np.zeros((40, 300, 3), np.uint8)
-    LETTERING.write(pixels, text, 10, 28, width, Pen(16, (255, 255, 255)))
+    LETTERING.write(pixels, text, 10, 28, width, TextStyle(16, (255, 255, 255)))
     return pixels
 
 
@@ -50,7 +50,7 @@ def test_by_default_it_shows_every_preset_in_order(photo, labels):
 
 def test_each_kind_of_style_is_labelled(photo, painting, tmp_path, labels):
     (small := painting.reduce(8)).save(path := tmp_path / "星月夜.png")
-    keep_style("mine", small)
+    add_style("mine", small)
     deepconvart.proof(photo, ["mine", path, {"udnie": 3, "senecio": 1}, small], style_weight=0, print_size="A4")
     assert labels[1:] == [
         Label("mine", "Your style", "mine"),

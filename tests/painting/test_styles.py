@@ -7,7 +7,7 @@ from PIL import Image
 
 from deepconvart import load_style, paint
 from deepconvart.errors import StyleError
-from deepconvart.styles.names import keep_style
+from deepconvart.styles.names import add_style
 from deepconvart.styles.presets import Medium, Preset, pack, presets
 from tests.pictures import difference, saved
 
@@ -83,15 +83,15 @@ def test_a_bad_style_is_refused_with_the_cause(style, cause):
 
 
 def test_a_kept_style_paints_like_its_painting_and_is_not_replaced_by_accident(photo, painting):
-    assert keep_style("Ma Peinture é", painting) == "ma-peinture-é"
+    assert add_style("Ma Peinture é", painting) == "ma-peinture-é"
     with pytest.raises(StyleError, match="already"):
-        keep_style("ma-peinture-é", photo)
+        add_style("ma-peinture-é", photo)
     assert difference(small(photo, "ma peinture é"), small(photo, painting)) == 0
-    keep_style("ma-peinture-é", photo, replace=True)
+    add_style("ma-peinture-é", photo, replace=True)
     assert difference(small(photo, "ma-peinture-é"), small(photo, photo)) == 0
 
 
 @pytest.mark.parametrize("name", ["../up", "a/b", "", "a:2", "x" * 61, "Udnie"])
 def test_a_style_cannot_be_kept_under_a_path_or_a_presets_name(painting, name):
     with pytest.raises(StyleError):
-        keep_style(name, painting)
+        add_style(name, painting)

@@ -19,7 +19,7 @@ from deepconvart.networks.deepconvart import DeepConvArt
 from deepconvart.networks.graphs import graphs_of
 from deepconvart.runtime import backbones
 from deepconvart.runtime.openvino_engine import OpenVinoEngine, graph_path
-from deepconvart.runtime.painter import unmeasured
+from deepconvart.runtime.painter import no_given_moments
 from deepconvart.runtime.torch_engine import TorchEngine, build
 from deepconvart.runtime.weights import Weights, load_weights, weights_path
 from tests.pictures import difference
@@ -39,7 +39,7 @@ def test_graphs_match_the_modules_under_other_weights(photo, network, graph):
         "boldness": np.float32([0.3]),
         "attention": np.float32([0.7]),
         **deepconvart.load_style("udnie").description(network),
-        **unmeasured(network),
+        **no_given_moments(network),
         "given_share": np.float32([0.2]),
     }
     expected = TorchEngine(weights).run(graph, inputs)

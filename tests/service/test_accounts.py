@@ -15,7 +15,7 @@ from deepconvart.service.jobs import lifecycle
 from deepconvart.service.jobs.submit import submit
 from deepconvart.service.orders import make_order
 from deepconvart.service.problems import Problem
-from deepconvart.service.rations import Caller
+from deepconvart.service.quotas import Caller
 from deepconvart.service.recipes import Recipe
 from deepconvart.service.signing import Signer
 from deepconvart.service.tables import Account, Entry, Key, Table

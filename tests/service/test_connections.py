@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import pytest
 
 from deepconvart.service import connections, server
-from deepconvart.service.api import gateway
+from deepconvart.service.api import middleware
 
 HEALTH = b"GET /v1/health HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n"
 
@@ -62,14 +62,14 @@ def until(condition):
 
 
 def test_a_stalled_body_is_refused_and_its_connection_closed(running, monkeypatch):
-    monkeypatch.setattr(gateway, "STALL_SECONDS", 0.2)
+    monkeypatch.setattr(middleware, "STALL_SECONDS", 0.2)
     callers = [running.call(beginning()), running.call(beginning("/v1/uploads", "application/json") + b"{")]
     assert [code(caller) for caller in callers] == ["request_timeout"] * 2
 
 
 @pytest.mark.parametrize(("piece", "status"), [(1, b"408"), (2000, b"422")])
 def test_a_slow_body_is_taken_and_a_trickle_is_not(running, monkeypatch, piece, status):
-    monkeypatch.setattr(gateway, "STALL_SECONDS", 0.5)
+    monkeypatch.setattr(middleware, "STALL_SECONDS", 0.5)
     caller = running.call(beginning("/v1/uploads", "application/json", 20 * piece))
     with suppress(ConnectionError):
         for _ in range(20):
@@ -89,8 +89,8 @@ def test_a_caller_who_sends_no_whole_head_or_takes_no_reply_is_dropped(running, 
 
 
 def test_idle_connections_make_way_and_requests_are_bounded(running, monkeypatch):
-    monkeypatch.setattr(connections, "MOST_CONNECTIONS", 4)
-    monkeypatch.setattr(gateway, "MOST_REQUESTS", 2)
+    monkeypatch.setattr(connections, "MAX_CONNECTIONS", 4)
+    monkeypatch.setattr(middleware, "MAX_REQUESTS", 2)
     idle = [running.call() for _ in range(4)]
     assert answer(running.call(HEALTH)).startswith(b"HTTP/1.1 200")
     assert answer(idle[0]) == b""

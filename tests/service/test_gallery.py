@@ -10,12 +10,12 @@ from skimage import data
 from sqlalchemy import func, select
 
 from deepconvart.images import Picture, Size
+from deepconvart.service.adapters import aws
 from deepconvart.service.gallery import feedback, publishing, removal
 from deepconvart.service.jobs import lifecycle
-from deepconvart.service.likeness import is_nearly
 from deepconvart.service.problems import Problem
-from deepconvart.service.seams import aws
 from deepconvart.service.signing import Signer
+from deepconvart.service.similarity import resembles_photo
 from deepconvart.service.tables import Post, Rating, Report
 from deepconvart.styles.load import load_style
 from tests.pictures import difference, half_mask, saved
@@ -68,8 +68,8 @@ def test_only_what_is_visible_is_compared_with_the_photo(photo):
     photo, half = (
         Picture(x, alpha, Size.of(pixels)) for x in (pixels, np.where(alpha[..., None], pixels, 255 - pixels))
     )
-    assert is_nearly(photo, half, load_style("udnie"))
-    assert not is_nearly(photo, replace(half, alpha=None), load_style("udnie"))
+    assert resembles_photo(photo, half, load_style("udnie"))
+    assert not resembles_photo(photo, replace(half, alpha=None), load_style("udnie"))
 
 
 def test_a_result_that_keeps_its_subject_as_the_photo_or_was_never_compared_is_private(laptop):

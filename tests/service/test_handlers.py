@@ -11,8 +11,8 @@ from sqlalchemy import exc, text
 from typer.testing import CliRunner
 
 from deepconvart.cli import app
-from deepconvart.service.seams import aws
-from deepconvart.service.seams.queues import Message
+from deepconvart.service.adapters import aws
+from deepconvart.service.adapters.queues import Message
 from tests.infra.events import sqs_event
 from tests.service.deployments import PHOTO, refusal
 

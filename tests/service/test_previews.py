@@ -6,7 +6,7 @@ from PIL import Image
 from sqlalchemy import event
 
 import deepconvart
-from deepconvart.styles.names import keep_style
+from deepconvart.styles.names import add_style
 from tests.pictures import difference, png_claiming, saved
 from tests.service.deployments import PHOTO, refusal
 
@@ -66,7 +66,7 @@ def test_bad_input_gets_a_problem(laptop, options, expected):
 
 def test_a_visitor_cannot_name_the_servers_files_or_its_owners_styles(laptop, painting, tmp_path):
     painting.save(path := tmp_path / "private.png")
-    keep_style("mine", painting)
+    add_style("mine", painting)
     for style in (str(path), "mine"):
         assert refusal(laptop.visitor().send("/v1/previews", style=style)) == (422, "invalid_style")
     laptop.configure(public=False)

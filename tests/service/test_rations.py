@@ -7,7 +7,7 @@ from threading import Event
 import pytest
 
 from deepconvart.service import previews
-from deepconvart.service.api.turns import Turns
+from deepconvart.service.api.concurrency import ConcurrencyLimiter
 from deepconvart.service.billing import payments
 from deepconvart.service.logs import log
 from tests.service.deployments import PHOTO, refusal
@@ -27,7 +27,7 @@ def test_previews_are_limited_by_the_minute_and_keyed_jobs_go_on(site, clock):
 def test_while_previews_are_saturated_more_are_shed_and_a_paid_job_is_not(laptop, monkeypatch):
     busy, release, preview = Event(), Event(), previews.preview
     monkeypatch.setattr(previews, "preview", lambda *args: busy.set() or (release.wait(30) and preview(*args)))
-    laptop.app.state.previewing = Turns(at_once=1, patience_seconds=0.05)
+    laptop.app.state.preview_limiter = ConcurrencyLimiter(max_concurrent=1, timeout=0.05)
     customer = laptop.customer()
     with customer.http, ThreadPoolExecutor() as pool:
         first = pool.submit(customer.send, "/v1/previews")

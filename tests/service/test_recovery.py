@@ -6,10 +6,10 @@ import time
 import pytest
 from sqlalchemy import event, exc
 
+from deepconvart.service.adapters.database import postgres_engine
+from deepconvart.service.adapters.queues import Message
 from deepconvart.service.jobs import lifecycle, outputs
 from deepconvart.service.jobs.run import run_job
-from deepconvart.service.seams.database import postgres_engine
-from deepconvart.service.seams.queues import Message
 from tests.servers import free_port
 from tests.service.deployments import refusal
 
@@ -120,7 +120,7 @@ def test_a_database_that_fails_in_mid_job_loses_nothing_and_charges_once(laptop,
 
 
 def test_a_caller_who_wants_the_picture_is_led_to_it_when_it_is_late(site, clock, monkeypatch):
-    monkeypatch.setattr("deepconvart.service.api.routes.jobs.LONGEST_WAIT", 0)
+    monkeypatch.setattr("deepconvart.service.api.routes.jobs.MAX_WAIT", 0)
     customer = site.customer()
     customer.http.follow_redirects = False
     reply = customer.submit(headers={"accept": "image/png"})

@@ -23,7 +23,7 @@ def new_key(credits):
     return deepconvart("keys", "create", "--credits", credits)[-1]
 
 
-def at_once(action, times=50):
+def max_concurrent(action, times=50):
     with ThreadPoolExecutor(times) as pool:
         return list(pool.map(action, range(times)))
 
@@ -32,10 +32,10 @@ def test_50_requests_to_two_servers_never_overdraw_or_charge_twice(either_databa
     with served() as one, served() as two:
         key = new_key(21)
         customers = [with_key(one, key), with_key(two, key)]
-        replies = at_once(lambda n: customers[n % 2].submit(headers={"idempotency-key": "same"}))
+        replies = max_concurrent(lambda n: customers[n % 2].submit(headers={"idempotency-key": "same"}))
         assert len({reply.json()["id"] for reply in replies}) == 1
         assert customers[0].credits == 20
-        replies = at_once(lambda n: customers[n % 2].submit())
+        replies = max_concurrent(lambda n: customers[n % 2].submit())
         assert Counter(reply.status_code for reply in replies) == {201: 20, 402: 30}
         assert customers[0].credits == 0
 

@@ -7,7 +7,7 @@ import pytest
 from deepconvart.service.jobs import outputs
 from deepconvart.service.jobs.submit import submit
 from deepconvart.service.orders import make_order
-from deepconvart.service.rations import Caller
+from deepconvart.service.quotas import Caller
 from deepconvart.service.recipes import Recipe
 from deepconvart.service.workers import expire_files
 from tests.service.deployments import PHOTO, refusal

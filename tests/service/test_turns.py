@@ -1,7 +1,7 @@
 import anyio
 
 from deepconvart.errors import ImageError
-from deepconvart.service.api.turns import Turns
+from deepconvart.service.api.concurrency import ConcurrencyLimiter
 
 
 def test_queued_jobs_take_turns_by_account(site, monkeypatch):
@@ -20,7 +20,7 @@ def test_quick_jobs_take_turns_by_caller():
     started = []
 
     async def crowd():
-        turns = Turns(at_once=1, patience_seconds=10)
+        turns = ConcurrencyLimiter(max_concurrent=1, timeout=10)
         async with anyio.create_task_group() as group:
             for name in "aaab":
                 group.start_soon(turns.run, lambda name=name: started.append(name), name)

@@ -5,10 +5,10 @@ import time
 from alembic import command, config
 from sqlalchemy import MetaData
 
+from deepconvart.service.adapters.database import Database
+from deepconvart.service.adapters.queues import Message
 from deepconvart.service.billing.accounts import _digest
 from deepconvart.service.gallery import feedback
-from deepconvart.service.seams.database import Database
-from deepconvart.service.seams.queues import Message
 from deepconvart.service.signing import new_id
 from tests.pictures import photo, saved
 from tests.service.deployments import PHOTO, Laptop, refusal

@@ -10,9 +10,9 @@ from deepconvart.methods.subject import detect_subject
 from deepconvart.networks.subject import SubjectNet
 from deepconvart.runtime.backbones import load_backbone
 from deepconvart.runtime.weights import FILES, read_weights
+from deepconvart.training.config import TrainConfig
 from deepconvart.training.labelled import LabelledPhotos
-from deepconvart.training.lessons.subject import MOBILENET, SubjectLesson
-from deepconvart.training.plan import Plan
+from deepconvart.training.objectives.subject import MOBILENET, SubjectObjective
 from tests import pictures
 
 SMALL = ["--batch", 4, "--crop", 96]
@@ -28,7 +28,7 @@ def cups(tmp_path):
     """Folders in which a cup is the subject, and the other maps are unknown."""
     photo = pictures.photo().resize((150, 100))
     mask = Image.new("L", photo.size)
-    ImageDraw.Draw(mask).ellipse((20, 5, 120, 95), 255)
+    ImageDraw.BatchSampler(mask).ellipse((20, 5, 120, 95), 255)
     save(photo, tmp_path / "photos/table/cup.jpg")
     save(mask, tmp_path / "masks/subject/table/cup.png")
     return ["--photos", tmp_path / "photos", "--masks", tmp_path / "masks"]
@@ -61,18 +61,18 @@ def test_a_fresh_network_starts_from_imagenet(run, cups, tmp_path):
 
 def test_what_is_unknown_is_not_learnt(cups, tmp_path):
     save(Image.new("L", (30, 20), 128), tmp_path / "masks/face/table/cup.png")
-    lesson = SubjectLesson(SubjectNet(), Plan(1, 2, 96, 1), LabelledPhotos(*cups[1::2]))
-    torch.stack([*lesson(lesson.draw(np.random.default_rng(0), 0)).values()]).sum().backward()
-    gradients = dict(zip(SUBJECT_MAPS, lesson.network.head.weight.grad, strict=True))
+    objective = SubjectObjective(SubjectNet(), TrainConfig(1, 2, 96, 1), LabelledPhotos(*cups[1::2]))
+    torch.stack([*objective(objective.sample_batch(np.random.default_rng(0), 0)).values()]).sum().backward()
+    gradients = dict(zip(SUBJECT_MAPS, objective.network.head.weight.grad, strict=True))
     assert [name for name, gradient in gradients.items() if gradient.any()] == ["subject"]
 
 
 def test_a_crop_and_its_mask_move_together(tmp_path):
     mask = Image.new("L", (300, 200))
-    ImageDraw.Draw(mask).polygon([(0, 0), (220, 30), (60, 170)], 255)
+    ImageDraw.BatchSampler(mask).polygon([(0, 0), (220, 30), (60, 170)], 255)
     save(mask, tmp_path / "photos/shape.png")
     save(mask.resize((150, 100)), tmp_path / "masks/subject/shape.png")
-    batch = LabelledPhotos(tmp_path / "photos", tmp_path / "masks").draw(8, 96, np.random.default_rng(0))
+    batch = LabelledPhotos(tmp_path / "photos", tmp_path / "masks").sample_batch(8, 96, np.random.default_rng(0))
     assert ((batch["image"][:, 0] > 0.3) == batch["marked"][:, 0]).float().mean() > 0.97
 
 

@@ -15,7 +15,7 @@ from deepconvart.cli.proof import proof
 from deepconvart.cli.regions import regions
 from deepconvart.cli.serve import serve
 from deepconvart.cli.smoke import smoke
-from deepconvart.cli.terminal import FAULTS, complain, naming_memory_faults
+from deepconvart.cli.terminal import USER_ERRORS, print_error, translating_memory_errors
 from deepconvart.cli.texture import texture
 from deepconvart.cli.train import train
 
@@ -53,14 +53,14 @@ def _root(
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a half-written file is removed
     warnings.filterwarnings("ignore", module="PIL")  # remarks on odd metadata, which nothing here depends on
-    warnings.showwarning = lambda message, *_: complain(message)
+    warnings.showwarning = lambda message, *_: print_error(message)
     try:
-        with naming_memory_faults("This"):
+        with translating_memory_errors("This"):
             sys.exit(app(standalone_mode=False))
-    except FAULTS as error:
-        complain(error)
+    except USER_ERRORS as error:
+        print_error(error)
         sys.exit(1)
     except typer.TyperException as error:
         if message := error.format_message():  # empty when help was shown
-            complain(message)
+            print_error(message)
         sys.exit(2)

@@ -7,12 +7,12 @@ from functools import partial
 from threading import Event
 
 from deepconvart.cli.destinations import Destination
-from deepconvart.methods.base import Report
+from deepconvart.methods.base import ProgressCallback
 
 
 @contextmanager
 def batch(
-    work: Callable[..., None], destinations: Sequence[Destination], show: Report, at_once: int
+    work: Callable[..., None], destinations: Sequence[Destination], show: ProgressCallback, max_concurrent: int
 ) -> Iterator[list[Callable[[], None]]]:
     """Yield for each destination a function that returns when its work is done, or raises what the work raised.
 
@@ -27,10 +27,10 @@ def batch(
         show(sum(shares))
 
     calls = [partial(work, each, progress=partial(report, index)) for index, each in enumerate(destinations)]
-    if min(at_once, len(calls)) == 1:  # on this thread, Ctrl-C stops it at once
+    if min(max_concurrent, len(calls)) == 1:  # on this thread, Ctrl-C stops it at once
         yield list(calls)
         return
-    pool = ThreadPoolExecutor(at_once)
+    pool = ThreadPoolExecutor(max_concurrent)
     try:
         yield [pool.submit(call).result for call in calls]
     finally:

@@ -8,7 +8,7 @@ from deepconvart.cli.operator import DataDir, Stack, open_service
 from deepconvart.cli.terminal import plain
 lazy from deepconvart.service.billing import operations
 
-MOST_CREDITS = 10**12
+MAX_CREDITS = 10**12
 
 app = typer.Typer(no_args_is_help=True, help="Manage API keys and their credits.")
 
@@ -17,7 +17,7 @@ Named = Annotated[str, typer.Argument(metavar="KEY", help="The key, or its id.")
 
 @app.command()
 def create(
-    credits: Annotated[int, typer.Option(min=0, max=MOST_CREDITS)] = 0,
+    credits: Annotated[int, typer.Option(min=0, max=MAX_CREDITS)] = 0,
     name: Annotated[str, typer.Option(help="Whose account it is, for your own records.")] = "",
     account: Annotated[str | None, typer.Option(help="Add the key to this account, not to a new one.")] = None,
     data_dir: DataDir = None,
@@ -52,7 +52,7 @@ def rotate(key: Named, data_dir: DataDir = None, stack: Stack = None) -> None:
 @app.command()
 def credit(
     key: Annotated[str, typer.Argument(metavar="KEY", help="The key, its id, or its account's id.")],
-    credits: Annotated[int, typer.Option(min=-MOST_CREDITS, max=MOST_CREDITS, help="Negative to take credits away.")],
+    credits: Annotated[int, typer.Option(min=-MAX_CREDITS, max=MAX_CREDITS, help="Negative to take credits away.")],
     data_dir: DataDir = None,
     stack: Stack = None,
 ) -> None:

@@ -9,9 +9,9 @@ import typer
 from deepconvart import extras
 from deepconvart.cli.data_folder import OWN_STYLES, SERVICE, DataDir
 from deepconvart.errors import SettingError
+lazy from deepconvart.service.adapters.aws import stack_environment
 lazy from deepconvart.service.config import ServiceConfig
 lazy from deepconvart.service.context import Service, aws_service, local_service
-lazy from deepconvart.service.seams.aws import stack_environment
 
 __all__ = ["DataDir", "Stack", "open_service"]
 

@@ -10,7 +10,7 @@ import deepconvart
 from deepconvart.cli.batch import batch
 from deepconvart.cli.destinations import Destination, other_inputs, plan, protect
 from deepconvart.cli.options import with_settings
-from deepconvart.cli.terminal import FAULTS, complain, naming_memory_faults, progress_bar
+from deepconvart.cli.terminal import USER_ERRORS, print_error, progress_bar, translating_memory_errors
 from deepconvart.errors import SettingError, StyleError, UnavailableError
 from deepconvart.files import check_writable
 from deepconvart.images.encode import check_side, format_named
@@ -49,21 +49,21 @@ def paint(
     check_writable(destinations[0].result)
     work = partial(_paint, style=deepconvart.load_style(style), watch=watch, method=method, **settings)
     # Much of a photo's work is on one core. Videos and costly methods use them all.
-    at_once = 1 if chosen.tier(checked).costly or any(each.is_video for each in destinations) else 2
+    max_concurrent = 1 if chosen.tier(checked).costly or any(each.is_video for each in destinations) else 2
     failed = False
     with (
         progress_bar("Painting", len(destinations)) as show,
-        batch(work, destinations, show, at_once) as ends,
+        batch(work, destinations, show, max_concurrent) as ends,
     ):
         for destination, wait in zip(destinations, ends, strict=True):
             try:
-                with naming_memory_faults(destination.photo):
+                with translating_memory_errors(destination.photo):
                     wait()
                 typer.echo(typer.format_filename(destination.result))
             except UnavailableError, StyleError:  # it would be the same for every photo
                 raise
-            except FAULTS as error:
-                complain(error)
+            except USER_ERRORS as error:
+                print_error(error)
                 failed = True
     raise typer.Exit(failed)
 
@@ -72,8 +72,8 @@ def _check_print(settings: Settings, destinations: list[Destination]) -> None:
     """A print's size is known before any photo is read, so one that is too large is refused once, and at once."""
     if (size := print_pixels(settings)) and (paper := settings.paper):
         formats = [format_named(each.result.suffix) for each in destinations if not each.is_video]
-        if format := min(formats, key=lambda each: each.longest_side, default=None):
-            advice = advise_dpi(settings.print_dpi, lambda dpi: max(paper.pixels(dpi)) <= format.longest_side)
+        if format := min(formats, key=lambda each: each.max_side, default=None):
+            advice = advise_dpi(settings.print_dpi, lambda dpi: max(paper.pixels(dpi)) <= format.max_side)
             check_side(format, max(size), advice)
 
 

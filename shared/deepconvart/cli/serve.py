@@ -9,7 +9,7 @@ import typer
 
 from deepconvart.cli.operator import DataDir, open_service
 lazy from deepconvart.service import server
-lazy from deepconvart.service.api.gateway import LOOPBACK
+lazy from deepconvart.service.api.middleware import LOOPBACK
 
 
 def serve(

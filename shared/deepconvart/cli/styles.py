@@ -7,9 +7,9 @@ import typer
 
 import deepconvart
 from deepconvart.cli.terminal import progress_bar
-from deepconvart.styles.names import keep_style, kept_styles
+from deepconvart.styles.names import add_style, user_styles
 from deepconvart.styles.presets import presets
-from deepconvart.training.plan import LEARNING
+from deepconvart.training.config import LEARNING
 
 Replace = Annotated[bool, typer.Option("--replace", help="Replace a style of yours that has this name.")]
 
@@ -21,7 +21,7 @@ def list_styles() -> None:
     """List the built-in styles by medium, then yours."""
     entries = (preset.entry for preset in presets().values())
     rows = {x.name: "; ".join(filter(None, [x.medium, x.title, f"{x.artist}, {x.year}", x.credit])) for x in entries}
-    rows |= {name: f"Yours: {path}" for name, path in kept_styles().items()}
+    rows |= {name: f"Yours: {path}" for name, path in user_styles().items()}
     width = max(map(len, rows))
     for name, credit in rows.items():
         typer.echo(f"{name:{width}}  {credit}")
@@ -30,7 +30,7 @@ def list_styles() -> None:
 @app.command()
 def add(name: str, image: Path, replace: Replace = False) -> None:
     """Keep a copy of a painting, to use as --style NAME."""
-    typer.echo(f"Added. Use it with --style {keep_style(name, image, replace)}")
+    typer.echo(f"Added. Use it with --style {add_style(name, image, replace)}")
 
 
 @app.command()

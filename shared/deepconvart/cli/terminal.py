@@ -12,22 +12,22 @@ lazy from rich.table import Table
 from deepconvart.errors import DeepConvArtError, TooLargeError
 from deepconvart.service.problems import Problem
 
-FAULTS = (DeepConvArtError, Problem, OSError)
+USER_ERRORS = (DeepConvArtError, Problem, OSError)
 NO_MEMORY = re.compile(r"alloc|out of memory|insufficient memory|start new thread", re.IGNORECASE)
 
 
 @contextmanager
-def naming_memory_faults(subject: object) -> Iterator[None]:
+def translating_memory_errors(subject: object) -> Iterator[None]:
     """OpenCV, OpenVINO and torch each say it with an exception of their own."""
     try:
         yield
     except Exception as error:
-        if isinstance(error, FAULTS) or not (isinstance(error, MemoryError) or NO_MEMORY.search(str(error))):
+        if isinstance(error, USER_ERRORS) or not (isinstance(error, MemoryError) or NO_MEMORY.search(str(error))):
             raise
         raise TooLargeError(f"{subject} needs more memory than is free: ask for a smaller size") from None
 
 
-def complain(fault: object) -> None:
+def print_error(fault: object) -> None:
     text = f"{fault.filename}: {fault.strerror}" if isinstance(fault, OSError) and fault.filename else str(fault)
     sys.stderr.write(plain(text) + "\n")
 

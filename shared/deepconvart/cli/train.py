@@ -8,7 +8,7 @@ import typer
 from deepconvart import extras
 from deepconvart.cli.terminal import progress_bar
 from deepconvart.errors import SettingError
-from deepconvart.training.plan import PLANS
+from deepconvart.training.config import DEFAULT_CONFIGS
 lazy from deepconvart.training import train as training
 
 
@@ -32,19 +32,19 @@ def train(
 ) -> None:
     """Train a network, and print the path of its weights. Several GPUs: torchrun -m deepconvart train ..."""
     extras.require("full", "Training")
-    given = {"steps": steps, "batch": batch, "crop": crop, "rate": rate, "seed": seed}
-    plan = PLANS[network]._replace(**{name: value for name, value in given.items() if value is not None})  # type: ignore[arg-type]
-    if plan.crop % 32:
-        raise SettingError(f"crop={plan.crop} is not a multiple of 32")
+    given = {"steps": steps, "batch": batch, "crop": crop, "lr": rate, "seed": seed}
+    config = DEFAULT_CONFIGS[network]._replace(**{name: value for name, value in given.items() if value is not None})  # type: ignore[arg-type]
+    if config.crop % 32:
+        raise SettingError(f"crop={config.crop} is not a multiple of 32")
     if depth != 16 and network != "vgg":
         raise SettingError(f"{network} has no setting 'depth'")
     folders = {"paintings": paintings, "masks": masks}
     needed, other = ("masks", "paintings") if network == "subject" else ("paintings", "masks")
     if folders[other]:
         raise SettingError(f"{network} has no setting '{other}'")
-    if not (material := folders[needed]):
+    if not (targets := folders[needed]):
         raise SettingError(f"Training {network} needs --{needed}")
     with progress_bar("Training", 1) as report:
-        path = training.train(network, photos, material, output.expanduser(), plan, depth, fresh, save_every, report)
+        path = training.train(network, photos, targets, output.expanduser(), config, depth, fresh, save_every, report)
     if path:
         typer.echo(typer.format_filename(path))

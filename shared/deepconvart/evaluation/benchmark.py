@@ -23,7 +23,7 @@ from deepconvart.styles.load import load_style
 
 STYLE = "starry-night"
 BASELINE = "Textbook AdaIN"
-MEGAPIXEL, PHONE, LARGEST_PHONE = (1224, 816), (4032, 3024), (8064, 6048)
+MEGAPIXEL, PHONE, PHONE_48_MP = (1224, 816), (4032, 3024), (8064, 6048)
 FOLDER = 8  # photos
 # A child counts its parent's memory as its own, so the command is started from a small process.
 PEAK_MEMORY = """
@@ -53,7 +53,7 @@ def _time_calls(source: Image.Image, folder: Path, size: int, rounds: int, avx2:
     square, prepared = ImageOps.fit(source, (size, size)), load_style(STYLE)
     painting, tensor = paint(square, prepared), torch.rand(1, 3, size, size)
     ours = partial(paint, square, size=size, **SINGLE_PASS)
-    contestants: dict[str, tuple[Callable[[], object], int | None]] = {
+    candidates: dict[str, tuple[Callable[[], object], int | None]] = {
         "A 12 MP JPEG, file to file": (lambda: save(paint(phone, prepared), folder / "out.jpg"), 10),
         BASELINE: (partial(TextbookAdaIN().eval(), tensor, tensor), None),
         "The defaults": (partial(paint, square, prepared), None),
@@ -63,8 +63,8 @@ def _time_calls(source: Image.Image, folder: Path, size: int, rounds: int, avx2:
         "DeepConvArt 2, new style, one layer": (partial(ours, painting), None if avx2 else 25),
         "DeepConvArt 2, VGG, one layer": (partial(ours, prepared, encoder="vgg"), None if avx2 else 4),
     }
-    seconds = race({name: run for name, (run, _) in contestants.items()}, rounds)
-    for name, (_, target) in contestants.items():
+    seconds = time_interleaved({name: run for name, (run, _) in candidates.items()}, rounds)
+    for name, (_, target) in candidates.items():
         yield Row(name, seconds[name], f"{seconds[BASELINE] / seconds[name]:.1f}x", f"{target}x" if target else "")
 
 
@@ -78,9 +78,9 @@ def _time_commands(source: Image.Image, folder: Path, rounds: int) -> Iterator[R
         "Command, cold, 1 MP": (command(MEGAPIXEL), "under import torch"),
         "Command, cold, 12 MP": (command(PHONE), ""),
         f"Command, cold, {FOLDER} of 12 MP": (command(PHONE, FOLDER), "each further one 0.8 of the first row"),
-        "Command, cold, 48 MP": (largest := command(LARGEST_PHONE), "under 1.2 GB"),
+        "Command, cold, 48 MP": (largest := command(PHONE_48_MP), "under 1.2 GB"),
     }
-    seconds = race({name: partial(_python, *arguments) for name, (arguments, _) in runs.items()}, rounds)
+    seconds = time_interleaved({name: partial(_python, *arguments) for name, (arguments, _) in runs.items()}, rounds)
     for name, (arguments, target) in runs.items():
         measured = arguments is largest and sys.platform != "win32"
         peak = f"{int(_python('-c', PEAK_MEMORY, sys.executable, *arguments)) / 1e9:.2f} GB" if measured else ""
@@ -93,7 +93,7 @@ def _photo_file(source: Image.Image, folder: Path, size: tuple[int, int], number
     return path
 
 
-def race(runs: dict[str, Callable[[], object]], rounds: int) -> dict[str, float]:
+def time_interleaved(runs: dict[str, Callable[[], object]], rounds: int) -> dict[str, float]:
     """The median seconds of each run, after one round to warm up."""
     seconds: dict[str, list[float]] = {name: [] for name in runs}
     for _ in range(1 + rounds):

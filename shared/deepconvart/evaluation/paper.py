@@ -10,15 +10,15 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from deepconvart.architecture import GROUP, Network
-from deepconvart.evaluation.outcome import Outcome
-from deepconvart.evaluation.scores import Judge, score
+from deepconvart.evaluation.report import EvaluationReport
+from deepconvart.evaluation.scores import FeatureExtractor, score
 from deepconvart.images import Pixels
 from deepconvart.images.decode import read_picture
 from deepconvart.images.folders import pictures_in
 from deepconvart.methods import METHODS, canvas, configure
-from deepconvart.methods.base import Method, Report, Task
+from deepconvart.methods.base import Method, ProgressCallback, Task
 from deepconvart.methods.layers import SINGLE_PASS
-from deepconvart.methods.retouch import roughen
+from deepconvart.methods.retouch import add_noise
 from deepconvart.painting import paint_picture
 from deepconvart.runtime import engine_for
 from deepconvart.runtime.painter import as_given, pad, paint_once
@@ -29,24 +29,30 @@ ONE, TWO = "DeepConvArt 1", "DeepConvArt 2"
 UNWHITENED = ", no whitening"
 
 
-def evaluate_paper(photos: Path, paintings: Path, batches: int, pairs: int, encoder: str, report: Report) -> Outcome:
+def evaluate_paper(
+    photos: Path, paintings: Path, batches: int, pairs: int, encoder: str, report: ProgressCallback
+) -> EvaluationReport:
     _, settings = configure("deepconvart1", {"encoder": encoder, **SINGLE_PASS})
-    contestants: dict[str, Method[Any]] = {ONE: METHODS["deepconvart1"], TWO: METHODS["deepconvart2"]}
-    for name, method in list(contestants.items()):
-        contestants[name + UNWHITENED] = replace(method, paint=partial(_unwhitened, attention=float(name == TWO)))
+    candidates: dict[str, Method[Any]] = {ONE: METHODS["deepconvart1"], TWO: METHODS["deepconvart2"]}
+    for name, method in list(candidates.items()):
+        candidates[name + UNWHITENED] = replace(method, paint=partial(_unwhitened, attention=float(name == TWO)))
 
-    judge, outcome, listed = Judge(), Outcome(), paired(pictures_in(photos), pictures_in(paintings), batches * pairs)
+    extractor, outcome, listed = (
+        FeatureExtractor(),
+        EvaluationReport(),
+        paired(pictures_in(photos), pictures_in(paintings), batches * pairs),
+    )
     for index, (photo, painting) in enumerate(listed):
         picture, style = read_picture(photo), Painting(painting)
         row = {"Photo": picture.to_image(), "Painting": read_picture(painting).to_image()}
-        seen = [judge.see(image) for image in row.values()]
+        seen = [extractor.extract(image) for image in row.values()]
         style.description(dict(settings)["encoder"])
-        for name, method in contestants.items():
+        for name, method in candidates.items():
             for _ in range(1 if index else 2):  # the very first run compiles
                 started = perf_counter()
                 row[name] = paint_picture(picture, style, method, settings).to_image()
                 seconds = perf_counter() - started
-            scored = score(judge.see(row[name]), *seen)
+            scored = score(extractor.extract(row[name]), *seen)
             outcome.scores.setdefault(name, []).append({"total": scored.total, **scored._asdict(), "seconds": seconds})
         if index % pairs == 0:
             outcome.show(row)
@@ -71,7 +77,7 @@ def _unwhitened(task: Task[Any], attention: float) -> Pixels:
     """With every correlation taken to be the identity, whitening and colouring do nothing, and AdaIN remains."""
     settings, photo, identity = task.settings, canvas.begin(task), np.eye(GROUP, dtype=np.float32)
     encoder: Network = settings.encoder
-    sketch, style = roughen(photo, 1, settings.seed), dict(task.style.description(encoder))
+    sketch, style = add_noise(photo, 1, settings.seed), dict(task.style.description(encoder))
     style |= as_given(engine_for(encoder).run("measure", {"pixels": pad(sketch)}), share=1)
     for name, array in style.items():
         if name.startswith(("colouring", "given_covariance")):

@@ -19,7 +19,7 @@ from deepconvart.runtime.torch_engine import frozen_vgg
 SIDE = 384
 
 
-class Seen(NamedTuple):
+class Features(NamedTuple):
     light: Tensor
     moments: list[Tensor]  # (2, channels) at conv1_1 to conv5_1: means and deviations
     content: Tensor  # conv5_1, standardised
@@ -35,21 +35,21 @@ class Score(NamedTuple):
         return self.content + self.style
 
 
-class Judge:
+class FeatureExtractor:
     def __init__(self, side: int = SIDE) -> None:
         self.side, self.vgg = side, frozen_vgg().to(best_device())
 
     @torch.inference_mode()
-    def see(self, image: Image.Image) -> Seen:
+    def extract(self, image: Image.Image) -> Features:
         scaled = Size(*image.size).scaled(min(self.side / min(image.size), 4 * self.side / max(image.size)))
         size = Size(*(max(2, round(side / STRIDE)) * STRIDE for side in scaled))
         pixels = from_array(np.asarray(image.convert("RGB").resize(size, Image.Resampling.LANCZOS)), best_device())
         maps = self.vgg.read(pixels.contiguous(memory_format=torch.channels_last), zeros=True)
         moments = [mean_and_deviation(each).view(2, -1) for each in maps]
-        return Seen(rgb_to_grayscale(pixels), moments, F.instance_norm(maps[-1], eps=EPSILON))
+        return Features(rgb_to_grayscale(pixels), moments, F.instance_norm(maps[-1], eps=EPSILON))
 
 
-def score(result: Seen, photo: Seen, painting: Seen) -> Score:
+def score(result: Features, photo: Features, painting: Features) -> Score:
     """The paper leaves the scale of its norms open. Here each is an RMS, and the style's layers are averaged as shares
     of the photo's own distance from the painting, so that 1 is no style at all."""
     layers = zip(result.moments, photo.moments, painting.moments, strict=True)

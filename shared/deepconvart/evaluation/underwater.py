@@ -13,13 +13,13 @@ from PIL import Image
 from torchmetrics.functional.image.lpips import _LPIPS  # the public class would download a VGG of its own
 
 from deepconvart.errors import ImageError
-from deepconvart.evaluation.outcome import Outcome
+from deepconvart.evaluation.report import EvaluationReport
 from deepconvart.images import Pixels
 from deepconvart.images.decode import read_picture
 from deepconvart.images.filters import Field
 from deepconvart.images.folders import pictures_in
-from deepconvart.methods.base import Report
-from deepconvart.methods.ustyle import at_working_size, depth, rewater, water_of
+from deepconvart.methods.base import ProgressCallback
+from deepconvart.methods.ustyle import at_working_size, depth, estimate_waterbody, transfer_waterbody
 from deepconvart.methods.ustyle.transfer import auto_encoder
 from deepconvart.networks.tensors import best_device, from_array
 from deepconvart.runtime.backbones import WHOLE_VGG16, load_backbone
@@ -29,23 +29,23 @@ NEAR_PERCENT = 80
 
 
 @torch.inference_mode()
-def evaluate_underwater(folder: Path, pairs: int, report: Report) -> Outcome:
+def evaluate_underwater(folder: Path, pairs: int, report: ProgressCallback) -> EvaluationReport:
     """Without depth, every place is changed alike: that is plain whitening and colouring."""
     photos = [at_working_size(read_picture(path).pixels) for path in pictures_in(folder)]
-    waters = [water_of(photo) for photo in photos]
+    waters = [estimate_waterbody(photo) for photo in photos]
     blue = [index for index, (_, g, b) in enumerate(waters) if b > g + BLUER]
     green = [index for index, (_, g, b) in enumerate(waters) if g > b + GREENER]
     if not (blue and green):
         raise ImageError(f"{folder} needs a picture of blue water and one of green")
 
-    outcome, directions = Outcome(), {"Blue to green": (blue, green), "Green to blue": (green, blue)}
+    outcome, directions = EvaluationReport(), {"Blue to green": (blue, green), "Green to blue": (green, blue)}
     for k in range(pairs):
         for direction, (sources, targets) in directions.items():
             photo, target = photos[sources[k % len(sources)]], targets[(k + k // len(sources)) % len(targets)]
             nearness = depth.estimate(photo)
             row = {"Photo": photo, "Water": photos[target]}
             for name, weight in {"with depth": depth.farness(nearness), "without": np.ones_like(nearness)}.items():
-                row[name] = rewater(photo, photo, nearness, waters[target], weight)
+                row[name] = transfer_waterbody(photo, photo, nearness, waters[target], weight)
                 scores = _likeness(row[name], photo) | _colours(row[name], photo, nearness, waters[target])
                 outcome.scores.setdefault(f"{direction}, {name}", []).append(scores)
             outcome.show({name: Image.fromarray(pixels) for name, pixels in row.items()})

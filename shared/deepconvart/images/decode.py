@@ -14,8 +14,8 @@ from deepconvart.errors import ImageError, TooLargeError, VideoError
 from deepconvart.images import Picture, Size
 from deepconvart.images.bands import to_arrays
 from deepconvart.images.decoders import MAX_PIXELS, decoding
-from deepconvart.images.turning import Turn
-from deepconvart.memory import LARGE, make_room
+from deepconvart.images.orientation import Orientation
+from deepconvart.memory import LARGE, release_memory
 
 ImageSource = str | PathLike[str] | bytes | Image.Image
 
@@ -44,7 +44,7 @@ def read_picture(
     size, which saves time and memory. `needed_if_opaque` replaces it for a picture without transparency. `role` names
     in errors a source that has no file name. With `deep`, 16-bit grey stays as it is, in one channel.
     """
-    with ExitStack() as alone, naming_faults(source, role), _open(source) as image:
+    with ExitStack() as alone, labelling_errors(source, role), _open(source) as image:
         stored = _check_size(image)
         needed = needed if image.has_transparency_data else needed_if_opaque or needed
         wanted = needed(stored) if needed else stored
@@ -52,19 +52,19 @@ def read_picture(
             image.draft(None, wanted)
         if (area := Size(*image.size).area) > LARGE:  # it is read alone, and shrunk as it is converted
             alone.enter_context(_reading_large)
-            make_room(area)
-            alone.callback(make_room, area)  # once the image is closed
+            release_memory(area)
+            alone.callback(release_memory, area)  # once the image is closed
         return _decode(image, stored, wanted, deep)
 
 
 def read_size(source: bytes, role: str = "photo") -> Size:
     """A picture's size as stored, from its header alone."""
-    with naming_faults(source, role), _open(source) as image:
+    with labelling_errors(source, role), _open(source) as image:
         return _check_size(image)
 
 
 @contextmanager
-def naming_faults(source: ImageSource, role: str) -> Iterator[None]:
+def labelling_errors(source: ImageSource, role: str) -> Iterator[None]:
     """Inside, a refusal has no subject, as in "is empty"."""
     try:
         yield
@@ -146,7 +146,7 @@ def _decode(image: Image.Image, stored: Size, wanted: Size, deep: bool) -> Pictu
     with suppress(ImageError), decoding():  # a damaged EXIF block says nothing, and viewers show the pixels as stored
         orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
     pixels, alpha = to_arrays(image, Size(*map(min, size, wanted, strict=True)) if size.area > LARGE else size, deep)
-    turn = Turn.of_exif(orientation)
+    turn = Orientation.of_exif(orientation)
     return Picture(
         turn.apply(pixels),
         None if alpha is None else turn.apply(alpha),

@@ -21,7 +21,7 @@ EXIF_INCHES = 2
 class Format(NamedTuple):
     name: str
     options: dict[str, Any]
-    longest_side: int = MAX_SIDE
+    max_side: int = MAX_SIDE
     transparent: bool = True
     dpi_in_exif: bool = False  # if it has no field of its own for the resolution
 
@@ -38,8 +38,8 @@ FORMATS = {
     "jpg": JPEG,
     "jpeg": JPEG,
     "png": Format("PNG", {"compress_type": zlib.Z_RLE}),  # on brushwork, the fastest strategy is as small as any
-    "webp": Format("WEBP", {"quality": 92, "method": 2}, longest_side=16383, dpi_in_exif=True),
-    "avif": Format("AVIF", {"quality": 85, "speed": 8, "subsampling": "4:4:4"}, longest_side=32768, dpi_in_exif=True),
+    "webp": Format("WEBP", {"quality": 92, "method": 2}, max_side=16383, dpi_in_exif=True),
+    "avif": Format("AVIF", {"quality": 85, "speed": 8, "subsampling": "4:4:4"}, max_side=32768, dpi_in_exif=True),
     "tif": TIFF,
     "tiff": TIFF,
 }
@@ -54,9 +54,9 @@ def format_named(name: str) -> Format:
 
 
 def check_side(format: Format, side: int, advice: str = "") -> None:
-    if side > format.longest_side:
+    if side > format.max_side:
         ways = ", or ".join(filter(None, ["choose another format", advice]))
-        raise OutputError(f"{format.name} holds at most {format.longest_side} pixels a side: {ways}")
+        raise OutputError(f"{format.name} holds at most {format.max_side} pixels a side: {ways}")
 
 
 def encode(image: Image.Image, format: Format) -> bytes:

@@ -15,7 +15,7 @@ from av.video.reformatter import VideoReformatter
 
 from deepconvart.errors import ImageError, TooLargeError, VideoError
 from deepconvart.images import Pixels, Size, hdr
-from deepconvart.images.turning import Turn
+from deepconvart.images.orientation import Orientation
 
 MAX_FRAME_PIXELS = 8192 * 4320
 BT709, UNSPECIFIED, BT601 = 1, 2, 6
@@ -137,10 +137,10 @@ def _to_srgb(frame: av.VideoFrame, size: Size, reformatter: VideoReformatter) ->
     return hdr.to_srgb(np.ascontiguousarray(pixels), frame.color_trc, frame.color_primaries)
 
 
-def _turn(frame: av.VideoFrame) -> Turn:
+def _turn(frame: av.VideoFrame) -> Orientation:
     matrix = frame.side_data.get(Type.DISPLAYMATRIX)
     (a, b, _), (c, d, _), _ = np.frombuffer(bytes(matrix), np.int32).reshape(3, 3) if matrix else np.eye(3)
-    return Turn(True, c < 0, b < 0) if abs(b) > abs(a) else Turn(False, a < 0, d < 0)
+    return Orientation(True, c < 0, b < 0) if abs(b) > abs(a) else Orientation(False, a < 0, d < 0)
 
 
 def check_area(size: Size) -> None:

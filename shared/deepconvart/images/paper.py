@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from deepconvart.images import Size
 
-DEFAULT_DPI, LOWEST_DPI, HIGHEST_DPI = 300, 10, 2400
+DEFAULT_DPI, MIN_DPI, MAX_DPI = 300, 10, 2400
 MILLIMETRES: dict[str, int | Fraction] = {"mm": 1, "cm": 10, "m": 1000, "in": Fraction("25.4"), "ft": Fraction("304.8")}
 SPELLINGS = {
     "mm": r"mm|millimet(?:er|re)s?",
@@ -73,10 +73,10 @@ def parse_paper(text: str) -> Paper:
 
 def advise_dpi(refused: int, fits: Callable[[int], bool]) -> str:
     """Return a clause that names the highest dpi that fits, below the one that was refused, or "" if none does."""
-    if not fits(LOWEST_DPI):
+    if not fits(MIN_DPI):
         return ""
-    higher = range(LOWEST_DPI + 1, refused)
-    return f"dpi={LOWEST_DPI + bisect_left(higher, True, key=lambda dpi: not fits(dpi))} would fit"
+    higher = range(MIN_DPI + 1, refused)
+    return f"dpi={MIN_DPI + bisect_left(higher, True, key=lambda dpi: not fits(dpi))} would fit"
 
 
 def _number(text: str) -> Fraction:

@@ -13,7 +13,7 @@ def resize(pixels: Pixels, size: Size) -> Pixels:
     return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if size.area < current.area else cv2.INTER_CUBIC)
 
 
-def glance(pixels: Pixels, size: Size) -> Pixels:
+def downsample(pixels: Pixels, size: Size) -> Pixels:
     """A quick small copy to analyse. Averaging by a whole factor is much faster than by any other."""
     return pixels if size == Size.of(pixels) else resize(cv2.resize(pixels, size.scaled(2)), size)
 

@@ -11,12 +11,12 @@ from pydantic.fields import FieldInfo
 
 from deepconvart.images import Picture, Pixels, Size
 from deepconvart.images.decode import MAX_SIDE
-from deepconvart.images.paper import DEFAULT_DPI, HIGHEST_DPI, LOWEST_DPI, Paper, parse_paper
+from deepconvart.images.paper import DEFAULT_DPI, MAX_DPI, MIN_DPI, Paper, parse_paper
 from deepconvart.methods.subject import Subject
 from deepconvart.runtime.weights import Arrays
 from deepconvart.styles.style import Style
 
-Report = Callable[[float], None]  # is told the share of the work that is done, and may raise to stop it
+ProgressCallback = Callable[[float], None]  # is told the share of the work that is done, and may raise to stop it
 
 
 def unwatched(_: Any) -> None:
@@ -69,8 +69,8 @@ class Settings(BaseModel):
     )
     dpi: int | None = Field(
         default=None,
-        ge=LOWEST_DPI,
-        le=HIGHEST_DPI,
+        ge=MIN_DPI,
+        le=MAX_DPI,
         title="Resolution in dpi",
         description=f"Pixels an inch: by default {DEFAULT_DPI} for a print, and otherwise the photo's own.",
     )
@@ -113,7 +113,7 @@ class Task[S: Settings]:
     style: Style
     settings: S
     output: Size
-    report: Report = unwatched
+    report: ProgressCallback = unwatched
     show: Callable[[Pixels], None] = unwatched  # may be given small pictures of the work so far
     subject: Subject | None = None  # if the settings need it
     memory: dict[float, Arrays] | None = None  # what the frames of a video hand on to each other, by layer
@@ -139,7 +139,7 @@ class Tier(NamedTuple):
         return self.slow or bool(self.extra)
 
 
-class Effort(NamedTuple):
+class CostEstimate(NamedTuple):
     megapixels: float  # what is charged for
     seconds: float  # an estimate for two slow cores, once the pictures are decoded
 
@@ -151,7 +151,7 @@ class Method[S: Settings]:
     settings: type[S]
     paint: Callable[[Task[S]], Pixels]  # returns pixels of the task's output size
     reads: Callable[[Size, S], Size]  # for a photo of this size, the most of it that is looked at, output aside
-    effort: Callable[[Size, Size, S], Effort]  # from the photo's size and the result's
+    estimate_cost: Callable[[Size, Size, S], CostEstimate]  # from the photo's size and the result's
     tiers: tuple[Tier, ...]
     photographic: bool = False  # whether its results look like the photo
     needs: Literal["description", "bank", "painting"] = "description"  # of a style; presets lack the last

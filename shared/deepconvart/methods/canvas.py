@@ -7,16 +7,16 @@ from pydantic import Field
 
 from deepconvart.architecture import Encoder
 from deepconvart.images import Pixels, Size
-from deepconvart.images.resize import glance, resize
-from deepconvart.methods.base import Effort, Settings, Task
-from deepconvart.methods.enlarge import LARGEST_STEP, enlarge
+from deepconvart.images.resize import downsample, resize
+from deepconvart.methods.base import CostEstimate, Settings, Task
+from deepconvart.methods.enlarge import MAX_STEP, enlarge
 from deepconvart.methods.faces import soften_faces
 from deepconvart.methods.media import apply_technique
 from deepconvart.methods.media.sheet import Sheet
 from deepconvart.methods.natural import make_natural
 from deepconvart.methods.subject import Subject, detect_subject
 from deepconvart.runtime.weights import Arrays
-from deepconvart.styles.description import describe, mix, without_patterns
+from deepconvart.styles.description import describe, mix, without_attention
 
 PANORAMA = 2  # a picture more elongated than this would be painted too thin to recognise
 EASING = 0.6  # the networks show little below a weight of a third; this spreads the effect over the whole range
@@ -64,29 +64,29 @@ class CanvasSettings(Settings):
         """The share of the photo's detail that an enlargement works in, up to `size` if `seen`, or else beyond it."""
         return max(1 - self.eased_weight, SEEN_DETAIL if seen else UNSEEN_DETAIL)
 
-    def seen_size(self, photo: Size) -> Size:
+    def detail_size(self, photo: Size) -> Size:
         """The long side is `size`, but a panorama gets the area of a 2:1 picture, if it has that many pixels."""
         panoramic = min(self.size * sqrt(max(photo) / min(photo) / PANORAMA), max(photo))
         return photo.with_long_side(max(self.size, panoramic))
 
     def canvas_size(self, photo: Size) -> Size:
-        return self.seen_size(photo).scaled(1 / self.stroke)
+        return self.detail_size(photo).scaled(1 / self.stroke)
 
 
 def reads(photo: Size, settings: CanvasSettings) -> Size:
-    return settings.seen_size(photo).scaled(LARGEST_STEP / min(settings.stroke, 1))
+    return settings.detail_size(photo).scaled(MAX_STEP / min(settings.stroke, 1))
 
 
-def effort(photo: Size, output: Size, settings: CanvasSettings, seconds_a_megapixel: float) -> Effort:
+def estimate_cost(photo: Size, output: Size, settings: CanvasSettings, seconds_per_megapixel: float) -> CostEstimate:
     canvas = settings.canvas_size(photo).area / 1e6
-    seconds = canvas * (seconds_a_megapixel + FINISHING_SECONDS) + output.area / 1e6 * ENLARGING_SECONDS
-    return Effort(max(canvas, output.area / 1e6), seconds)
+    seconds = canvas * (seconds_per_megapixel + FINISHING_SECONDS) + output.area / 1e6 * ENLARGING_SECONDS
+    return CostEstimate(max(canvas, output.area / 1e6), seconds)
 
 
-def long_effort(photo: Size, output: Size, settings: CanvasSettings, seconds: float) -> Effort:
+def estimate_long_cost(photo: Size, output: Size, settings: CanvasSettings, seconds: float) -> CostEstimate:
     """For a canvas that takes many seconds. Each of them is charged as a megapixel."""
-    rest = effort(photo, output, settings, seconds_a_megapixel=1)
-    return Effort(rest.megapixels + seconds, rest.seconds + seconds)
+    rest = estimate_cost(photo, output, settings, seconds_per_megapixel=1)
+    return CostEstimate(rest.megapixels + seconds, rest.seconds + seconds)
 
 
 def subject_for(photo: Pixels, settings: Settings) -> Subject | None:
@@ -95,7 +95,7 @@ def subject_for(photo: Pixels, settings: Settings) -> Subject | None:
         return None
     if settings.subject == "painted" and not settings.gentle_faces:
         return None
-    subject = detect_subject(glance(photo, settings.seen_size(Size.of(photo))))
+    subject = detect_subject(downsample(photo, settings.detail_size(Size.of(photo))))
     return subject if settings.gentle_faces else subject._replace(faces=0 * subject.faces)
 
 
@@ -132,10 +132,12 @@ def _finish_subject(task: Task[Any], painting: Pixels, photo: Pixels) -> Pixels:
 
 def painted_like_the_rest(subject: Subject, settings: CanvasSettings) -> Pixels | float:
     """Return 0 where the subject will be given back its own look, and 1 elsewhere, at the size of its faces' map."""
-    return 1 if settings.subject == "painted" else 1 - glance(subject.mask, Size.of(subject.faces)).clip(0, 1)
+    return 1 if settings.subject == "painted" else 1 - downsample(subject.mask, Size.of(subject.faces)).clip(0, 1)
 
 
 def weighted_description(task: Task[Any], photo: Pixels, encoder: Encoder) -> Arrays:
     """A gentler style lies between the painting's description and the photo's own."""
     full, weight = task.style.description(encoder), task.settings.eased_weight
-    return full if weight == 1 else full | mix([without_patterns(full), describe(photo, encoder)], [weight, 1 - weight])
+    return (
+        full if weight == 1 else full | mix([without_attention(full), describe(photo, encoder)], [weight, 1 - weight])
+    )

@@ -9,13 +9,13 @@ from pydantic import Field
 from deepconvart.architecture import Encoder
 from deepconvart.images import Pixels, Size
 from deepconvart.methods import canvas
-from deepconvart.methods.base import Effort, Method, Task, Tier
+from deepconvart.methods.base import CostEstimate, Method, Task, Tier
 from deepconvart.methods.layers import LayeredSettings, paint_in_layers
 from deepconvart.runtime import engine_for
 from deepconvart.runtime.painter import paint_once
 from deepconvart.runtime.weights import Arrays
 
-SECONDS_A_MEGAPIXEL = {"lite": 0.3, "vgg": 2.5}
+SECONDS_PER_MEGAPIXEL = {"lite": 0.3, "vgg": 2.5}
 
 
 class BoldSettings(LayeredSettings):
@@ -49,8 +49,10 @@ def paint_canvas(task: Task[Any], photo: Pixels, style: Arrays, encoder: Encoder
     return paint_in_layers(task, photo, paint_pass)
 
 
-def _effort(photo: Size, output: Size, settings: DeepConvArtSettings) -> Effort:
-    return canvas.effort(photo, output, settings, SECONDS_A_MEGAPIXEL[settings.encoder] * settings.painted_area)
+def _estimate_cost(photo: Size, output: Size, settings: DeepConvArtSettings) -> CostEstimate:
+    return canvas.estimate_cost(
+        photo, output, settings, SECONDS_PER_MEGAPIXEL[settings.encoder] * settings.painted_area
+    )
 
 
 def _method(number: int, summary: str) -> Method[DeepConvArtSettings]:
@@ -61,7 +63,7 @@ def _method(number: int, summary: str) -> Method[DeepConvArtSettings]:
         settings=DeepConvArtSettings,
         paint=partial(paint, attends=number == 2),
         reads=canvas.reads,
-        effort=_effort,
+        estimate_cost=_estimate_cost,
         prepare=lambda settings: engine_for(settings.encoder).prepare("paint_attending" if number == 2 else "paint"),
         tiers=(
             Tier(f"{name}/vgg", credits=4, when={"encoder": "vgg"}, extra="full", gpu=True),

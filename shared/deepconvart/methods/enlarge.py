@@ -13,11 +13,11 @@ from numpy.random import Generator
 from deepconvart.images import Pixels, Size
 from deepconvart.images.filters import blur, edge_directions, luma, overlay_part, sharpen, smooth_along, to_bytes
 from deepconvart.images.resize import resize
-from deepconvart.memory import make_room
+from deepconvart.memory import release_memory
 from deepconvart.methods.base import Task
 
 SLIGHT = 1.2  # an enlargement this small is only resampled
-LARGEST_STEP = 2.6
+MAX_STEP = 2.6
 NEUTRAL = 128  # the level of an 8-bit difference that changes nothing
 NOISE_SIDE = 509  # of the tile that is repeated
 
@@ -26,7 +26,7 @@ SMOOTHING = 0.45  # the deviation of a blur that keeps the decoder's pixel-sized
 DRAG, BRISTLE_DRAG = (0.9, 1.8), (0.7, 1.5, 3)
 BRISTLES, BRISTLE_WIDTH = 0.68, 0.55
 SPECKS = 0.2  # in place of bristle marks, in a medium that is not brushed
-ROUGH, SMOOTHEST = 5, 0.2  # in 8-bit levels: where the canvas has this much fine texture, bristles show fully
+ROUGH, MIN_ROUGHNESS = 5, 0.2  # in 8-bit levels: where the canvas has this much fine texture, bristles show fully
 SPARED_SKIN = 0.6  # the share of the bristle marks that skin is spared, since it would look leathery
 EYE_DETAIL, FACE_SHARE = 0.8, 0.4  # the photo's share of the detail on eyes and lips, and a face's share of that
 
@@ -38,9 +38,9 @@ GRAIN, GRAIN_SPREADS = 3.2, (0.8, 2)  # the deviation in 8-bit levels, and the b
 def steps_between(start: Size, end: Size) -> list[Size]:
     """The sizes to enlarge through: one largest step if there is room, and then even ones that end at `end`."""
     ratio = max(end) / max(start)
-    if ratio <= SLIGHT * LARGEST_STEP:
+    if ratio <= SLIGHT * MAX_STEP:
         return [end] if ratio > SLIGHT else []
-    count = ceil(log(rest := ratio / LARGEST_STEP, LARGEST_STEP))
+    count = ceil(log(rest := ratio / MAX_STEP, MAX_STEP))
     return [end.scaled(rest ** (step / count - 1)) for step in range(count + 1)]
 
 
@@ -52,7 +52,7 @@ def enlarge(task: Task[Any], painting: Pixels, done: float) -> Pixels:
     picture, random = cv2.GaussianBlur(painting, (3, 3), SMOOTHING), np.random.default_rng(task.settings.seed)
     for step, size in enumerate(sizes):
         task.report(done + (1 - done) * step / len(sizes))
-        make_room(size.area)
+        release_memory(size.area)
         picture = resampled(task, picture, size)
         light = luma(picture)
         marks = _steepened(light if step else _brushed(task, light, painting, random))
@@ -95,7 +95,7 @@ def photo_detail(task: Task[Any], canvas: Size, size: Size, share: float) -> Pix
 def _brushed(task: Task[Any], light: Pixels, painting: Pixels, random: Generator) -> Pixels:
     """Drag the luma along the strokes, which removes its jaggedness, and add bristle marks and the photo's detail."""
     canvas, size, settings = Size.of(painting), Size.of(light), task.settings
-    extent = (max(size) / max(canvas) - 1) / (LARGEST_STEP - 1)
+    extent = (max(size) / max(canvas) - 1) / (MAX_STEP - 1)
     directions = cv2.resize(edge_directions(painting), size, interpolation=cv2.INTER_NEAREST)
     dragged = smooth_along(light, directions, tuple(reach * extent for reach in DRAG))
     specks = _tiled(to_bytes(NEUTRAL + 75 * cv2.GaussianBlur(_noise(random), (0, 0), BRISTLE_WIDTH)), size)
@@ -104,7 +104,7 @@ def _brushed(task: Task[Any], light: Pixels, painting: Pixels, random: Generator
     marks = cv2.addWeighted(bristles, shares[0], specks, shares[1], -NEUTRAL * sum(shares), dtype=cv2.CV_8S)
     marks = cv2.multiply(marks, cv2.resize(_roughness(task, painting), size), scale=1 / 255, dtype=cv2.CV_8S)
 
-    seen = max(canvas) < max(settings.seen_size(Size.of(task.photo)))
+    seen = max(canvas) < max(settings.detail_size(Size.of(task.photo)))
     detail = photo_detail(task, canvas, size, settings.detail(seen) - (1 - settings.eased_weight))
     return cv2.addWeighted(cv2.add(dragged, marks, dtype=cv2.CV_8U), 1, detail, 1, -NEUTRAL)
 
@@ -112,7 +112,7 @@ def _brushed(task: Task[Any], light: Pixels, painting: Pixels, random: Generator
 def _roughness(task: Task[Any], painting: Pixels) -> Pixels:
     """Return how strongly bristles show, from 0 to 255. Paint that is smooth on the canvas stays so."""
     light = luma(painting)
-    rough = np.tanh((blur(cv2.absdiff(light, blur(light, 1)).astype(np.float32), 2.5) + SMOOTHEST) / ROUGH)
+    rough = np.tanh((blur(cv2.absdiff(light, blur(light, 1)).astype(np.float32), 2.5) + MIN_ROUGHNESS) / ROUGH)
     if subject := task.subject:
         rough *= 1 - cv2.resize(np.maximum(subject.eyes, SPARED_SKIN * subject.skin), Size.of(light))
     return to_bytes(255 * rough)

@@ -10,14 +10,14 @@ from deepconvart.images.resize import resize
 GENTLENESS = 0.72  # the share of the brushwork that a face's middle loses
 CONTRAST = 0.4  # fitting flattens eyes and lips, so this share of the photo's own detail is added back
 FEATHER = 1.5  # in pixels of the map of faces
-FAINTEST = 0.02
+MIN_OPACITY = 0.02
 FITTED_SIDE = 32
 
 
 def soften_faces(painting: Pixels, photo: Pixels, faces: Field) -> Pixels:
     """`faces` may be of a smaller size."""
     opacity = cv2.GaussianBlur(faces, (0, 0), FEATHER)
-    _, _, found, _ = cv2.connectedComponentsWithStats((opacity > FAINTEST).astype(np.uint8))
+    _, _, found, _ = cv2.connectedComponentsWithStats((opacity > MIN_OPACITY).astype(np.uint8))
     result, scale = painting.copy(), np.tile(np.divide(Size.of(photo), Size.of(faces)), 2)
     for *place, _ in found[1:]:
         box = _box(*np.rint(place * scale).astype(int))

@@ -5,16 +5,16 @@ import numpy as np
 
 from deepconvart.images import Pixels, Size
 from deepconvart.images.filters import Field, blur, luma, overlay, to_bytes
-from deepconvart.images.resize import glance
+from deepconvart.images.resize import downsample
 from deepconvart.styles.tones import LEVELS, Tones
 
 EDGE_AREA = 256 * 192
-FAINTEST_EDGE = 40  # a gradient; in a photo with no stronger ones, noise must not count as edges
+MIN_EDGE_GRADIENT = 40  # a gradient; in a photo with no stronger ones, noise must not count as edges
 
 # Black and white points are set by the photo, but no further in than these, so that night and fog are not stretched.
 BLACK_POINT, WHITE_POINT = 60, 205
 KEY_SHARE = 0.75  # how far the photo's overall brightness moves toward the painting's
-MEANS, LEAST_GAMMAS, MAX_GAMMA = (55, 95), (0.95, 0.45), 1.5  # a photo with a low mean is brightened less
+MEANS, MIN_GAMMAS, MAX_GAMMA = (55, 95), (0.95, 0.45), 1.5  # a photo with a low mean is brightened less
 CLARITY, CLARITY_SPREAD = 0.9, 0.022  # local contrast, at a share of the long side, which keeps forms readable
 CLARITY_LIMIT = 16  # in 8-bit levels; more would put a halo around strong edges
 
@@ -23,7 +23,7 @@ BROAD_RETURN = 0.6  # the share of a layer's drift in broad light and dark that 
 PLAIN_LIMIT, EDGE_LIMIT = 14, 32  # how far a stroke may depart from the guide's luma, in 8-bit levels
 NIGHT_GAP = (10, 60)  # over this range of levels below the painting's mean, all of the drift comes to be undone
 
-LEAST_RANGE, LEAST_LIGHT = 175, 212  # of a result's luma
+MIN_RANGE, MIN_LIGHT = 175, 212  # of a result's luma
 DULL_LIGHTS, MAX_LIFTS = (
     (80, 150),
     (2, 1.25),
@@ -48,7 +48,7 @@ class Guide:
 
     def pixels(self, size: Size) -> Pixels:
         """Return the guide in colour."""
-        return self._coloured(glance(self.luma, size))
+        return self._coloured(downsample(self.luma, size))
 
     def calm_colours(self, painting: Pixels, share: float) -> Pixels:
         """Move the colours of plain places toward the guide's, and keep their light and dark."""
@@ -60,7 +60,7 @@ class Guide:
         A network gives every photo the painting's own brightness and contrast. That turns night to day, fills a plain
         sky with motifs, and lets dark strokes swallow outlines.
         """
-        current, wanted = luma(glance(painting, size)), glance(self.luma, size)
+        current, wanted = luma(downsample(painting, size)), downsample(self.luma, size)
         drift = cv2.subtract(current, wanted, dtype=cv2.CV_32F)
         broad = blur(drift, BROAD_SPREAD * max(size))
         limit = cv2.resize(PLAIN_LIMIT + (EDGE_LIMIT - PLAIN_LIMIT) * self.edges, size)
@@ -69,7 +69,7 @@ class Guide:
         return cv2.add(painting, cv2.resize(shift, Size.of(painting)), dtype=cv2.CV_8U)
 
     def _coloured(self, light: Pixels) -> Pixels:
-        coloured = cv2.transform(glance(self.photo, Size.of(light)), self.colour_map)
+        coloured = cv2.transform(downsample(self.photo, Size.of(light)), self.colour_map)
         return cv2.add(coloured, self._relighting(luma(coloured), light), dtype=cv2.CV_8U)
 
     def _relighting(self, current: Pixels, wanted: Pixels) -> Pixels:
@@ -88,8 +88,8 @@ def fit_colours(photo: Pixels, painting: Pixels) -> Pixels:
 def raise_contrast(painting: Pixels, tones: Tones, weight: float) -> Pixels:
     """Give a pale or dull style a least range: brighter paper, and denser pigment on it. Others are unchanged."""
     lightest, darkest = max(tones.lightest, 2), max(tones.darkest, 1)
-    lift = float(np.clip(LEAST_LIGHT / lightest, 1, np.interp(lightest, DULL_LIGHTS, MAX_LIFTS)))
-    wanted = max(1 - LEAST_RANGE / (lift * lightest), 0.15)  # the darkest tone, as a share of the lightest
+    lift = float(np.clip(MIN_LIGHT / lightest, 1, np.interp(lightest, DULL_LIGHTS, MAX_LIFTS)))
+    wanted = max(1 - MIN_RANGE / (lift * lightest), 0.15)  # the darkest tone, as a share of the lightest
     density = np.clip(np.log(wanted) / min(np.log(darkest / lightest), -1e-3), 1, MAX_DENSITY)
     darkening = weight * lift * (LEVELS - lightest * (LEVELS / lightest) ** density).clip(min=0)
     darker = cv2.cvtColor(cv2.LUT(luma(painting), to_bytes(darkening)), cv2.COLOR_GRAY2RGB)
@@ -103,16 +103,14 @@ def _tone_curve(grey: Pixels, tones: Tones) -> Pixels:
     black, white = min(black, BLACK_POINT), max(white, WHITE_POINT)
     levels, span = ((LEVELS - black) / (white - black)).clip(0.01, 1), max(tones.lightest - tones.darkest, 1)
     own, wanted = np.clip([levels[sample].mean(), (tones.mean - tones.darkest) / span], 0.05, 0.95)
-    gamma = np.clip(
-        (np.log(wanted) / np.log(own)) ** KEY_SHARE, np.interp(sample.mean(), MEANS, LEAST_GAMMAS), MAX_GAMMA
-    )
+    gamma = np.clip((np.log(wanted) / np.log(own)) ** KEY_SHARE, np.interp(sample.mean(), MEANS, MIN_GAMMAS), MAX_GAMMA)
     return (tones.darkest + span * levels**gamma).astype(np.float32)
 
 
 def find_edges(photo: Pixels) -> Field:
     """Where a painter would take a smaller brush."""
     size = Size.of(photo).scaled(min(1, (EDGE_AREA / Size.of(photo).area) ** 0.5))
-    small = cv2.GaussianBlur(glance(photo, size), (5, 5), 0.8)
+    small = cv2.GaussianBlur(downsample(photo, size), (5, 5), 0.8)
     across, down = (cv2.Sobel(small, cv2.CV_32F, *order) for order in ((1, 0), (0, 1)))
     slope = cv2.GaussianBlur(np.sqrt(cv2.transform(across * across + down * down, np.ones((1, 3)))), (0, 0), 2)
-    return (slope / max(float(np.quantile(slope[::2, ::2], 0.85)), FAINTEST_EDGE)).clip(0, 1)
+    return (slope / max(float(np.quantile(slope[::2, ::2], 0.85)), MIN_EDGE_GRADIENT)).clip(0, 1)

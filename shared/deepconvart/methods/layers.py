@@ -13,7 +13,7 @@ from deepconvart.images.resize import resize
 from deepconvart.methods.base import Task
 from deepconvart.methods.canvas import CanvasSettings, painted_like_the_rest
 from deepconvart.methods.guide import Guide, fit_colours, raise_contrast
-from deepconvart.methods.retouch import roughen
+from deepconvart.methods.retouch import add_noise
 from deepconvart.runtime.weights import Arrays
 
 
@@ -75,7 +75,7 @@ def paint_in_layers(task: Task[Any], photo: Pixels, paint_pass: Pass) -> Pixels:
         return paint_pass(draft, layer.boldness, memory)
 
     small = resize(photo, canvas.scaled(first.scale))
-    painting = paint(roughen(small, weight, settings.seed), first)
+    painting = paint(add_noise(small, weight, settings.seed), first)
     if not later:
         return painting
 

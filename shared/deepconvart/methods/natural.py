@@ -26,13 +26,13 @@ DRAWN_STROKES = 0.25  # is added on skin in a style of one colour
 
 STROKE_SPREAD = 7  # in pixels; what is finer counts as strokes, and what is broader is the subject's own
 STROKE_LEVELS, STROKE_GAINS = 14, (0.6, 2.2)  # strokes are scaled toward this RMS, so that white fur gets some
-FULL_STROKE_LUMA, LEAST_STROKE = 110, 0.35  # below this luma they weaken, or they would scar dark skin
+FULL_STROKE_LUMA, MIN_STROKE = 110, 0.35  # below this luma they weaken, or they would scar dark skin
 REPLACED = 0.8  # the share of the photo's fine light and dark that full strokes replace
 MODELLING = 0.25  # what is added to that fine light and dark, which dabs weaken
 OUTLINES = 0.8  # how much thin dark lines are deepened
 HEADROOM = 16  # in 8-bit levels, which strokes need at both ends of the range
 COLOUR_LIMIT = 15  # in 8-bit levels, of the broken colour
-NARROWEST_DAB, MARGIN = 3, 8  # in pixels
+MIN_DAB_WIDTH, MARGIN = 3, 8  # in pixels
 PANORAMA = 2  # a longer canvas does not get wider dabs
 
 
@@ -63,7 +63,7 @@ def make_natural(
     shares = _Shares(mask[box], calm, paint * _between((1, on_skin + monochrome * DRAWN_STROKES), calm), weight)
 
     side = min(max(size), PANORAMA * min(size))
-    dabbed = overlay(photo[box], paint_dabs(photo, box, mask, max(dab * side, NARROWEST_DAB), seed), paint)
+    dabbed = overlay(photo[box], paint_dabs(photo, box, mask, max(dab * side, MIN_DAB_WIDTH), seed), paint)
     painted, own = (cv2.cvtColor(each, cv2.COLOR_RGB2YCrCb) for each in (painting[box], dabbed))
     tones = Tones(sample_colours(painting))
     light = _light(painted[..., 0].astype(np.float32), own[..., 0].astype(np.float32), shares, tones)
@@ -80,7 +80,7 @@ def _light(painted: Pixels, own: Pixels, shares: _Shares, tones: Tones) -> Pixel
     strokes = painted - under_strokes
     level = np.sqrt(_blur_within(strokes**2, shares.mask, 3 * STROKE_SPREAD)) + 1
     limit = level * _between(STROKE_LIMIT, shares.calm)
-    gain = (STROKE_LEVELS / level).clip(*STROKE_GAINS) * (broad / FULL_STROKE_LUMA).clip(LEAST_STROKE, 1)
+    gain = (STROKE_LEVELS / level).clip(*STROKE_GAINS) * (broad / FULL_STROKE_LUMA).clip(MIN_STROKE, 1)
 
     ranged = broad.clip(tones.darkest + HEADROOM, max(tones.lightest - HEADROOM, 0))
     light = broad + shares.weight * _between(TONAL_RANGE, shares.calm) * (ranged - broad)

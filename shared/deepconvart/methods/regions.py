@@ -7,7 +7,7 @@ import numpy as np
 
 from deepconvart.errors import ImageError, SettingError
 from deepconvart.images import Picture, Pixels, Size
-from deepconvart.images.companions import LONGEST_SIDE, read_companion
+from deepconvart.images.auxiliary import MAX_AUXILIARY_SIDE, read_auxiliary
 from deepconvart.images.crop import crop_pixels
 from deepconvart.images.decode import ImageSource, label
 from deepconvart.images.filters import Field, guided_filter, overlay, to_bytes
@@ -18,9 +18,9 @@ from deepconvart.runtime.painter import pad
 from deepconvart.styles.style import Style
 
 FEATHER = 0.003  # the deviation of a mask's blur, as a share of the long side
-FAINTEST = 8  # in 8-bit levels: a mask with nothing brighter is taken for a mistake
+MIN_MASK_LEVEL = 8  # in 8-bit levels: a mask with nothing brighter is taken for a mistake
 HALF = 128
-MOST_REGIONS = 12
+MAX_REGIONS = 12
 REGION_SIDE = 512
 EMBEDDING_STRIDE = 8
 # How much a position's colour and place count in clustering, beside its embedding.
@@ -35,7 +35,7 @@ def paint_regions(
     they share the places where masks overlap."""
     parts = [(style, 1.0)] if len(masks) == 1 else style.parts()
     check_mask_count(len(masks), len(parts))
-    size = Size.of(unpainted).with_long_side(min(LONGEST_SIDE, max(Size.of(unpainted))))
+    size = Size.of(unpainted).with_long_side(min(MAX_AUXILIARY_SIDE, max(Size.of(unpainted))))
     fields = [_read_mask(mask, photo, size) for mask in masks]
     claims = [field * np.float32(share) for field, (_, share) in zip(fields, parts, strict=True)]
     covered = np.minimum(sum(field * claim.any() for field, claim in zip(fields, claims, strict=True)), 1)
@@ -55,8 +55,8 @@ def check_mask_count(masks: int, styles: int) -> None:
 
 def find_regions(photo: Pixels, count: int) -> list[Pixels]:
     """Return 8-bit masks at a long side of 512: any subject and its background, then the background's regions."""
-    if not 2 <= count <= MOST_REGIONS:
-        raise SettingError(f"count={count}: a photo can be divided into 2 to {MOST_REGIONS} regions")
+    if not 2 <= count <= MAX_REGIONS:
+        raise SettingError(f"count={count}: a photo can be divided into 2 to {MAX_REGIONS} regions")
     small = resize(photo, Size.of(photo).with_long_side(REGION_SIDE))
     subject = to_bytes(255 * detect_subject(small).mask)
     if subject.max() < HALF or subject.min() >= HALF:
@@ -86,12 +86,12 @@ def _divide(small: Pixels, included: Pixels, count: int) -> list[Pixels]:
 
 def _read_mask(source: ImageSource, photo: Picture, size: Size) -> Field:
     """What is white or, in a mask with transparency, what is opaque."""
-    mask = read_companion(source, "mask", photo)
+    mask = read_auxiliary(source, "mask", photo)
     if mask.alpha is not None:
         levels = mask.alpha
     else:
         levels = mask.pixels / 257 if mask.pixels.ndim == 2 else cv2.cvtColor(mask.pixels, cv2.COLOR_RGB2GRAY)
-    if levels.max() < FAINTEST:
+    if levels.max() < MIN_MASK_LEVEL:
         raise ImageError(f"{label(source, 'mask')} selects nothing: make it white where the style applies")
     field = resize(crop_pixels(levels, photo.crop), size).clip(0, 255).astype(np.float32) / 255
     return cv2.GaussianBlur(field, (0, 0), FEATHER * max(size))

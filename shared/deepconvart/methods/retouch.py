@@ -8,11 +8,11 @@ from deepconvart.images.filters import Field, luma, overlay_part, to_bytes
 from deepconvart.images.resize import resize
 
 NOISE = 2  # in 8-bit levels
-FLATTEST = 12  # the least contrast, in 8-bit levels, that leaves brushwork visible
+MIN_CONTRAST = 12  # the least contrast, in 8-bit levels, that leaves brushwork visible
 FADE = 0.25  # the style weight below which the result fades to the photo
 
 
-def roughen(pixels: Pixels, strength: float, seed: int) -> Pixels:
+def add_noise(pixels: Pixels, strength: float, seed: int) -> Pixels:
     """Add faint grey noise. Without it, a network fills smooth areas with mechanical hatching."""
     size = Size.of(pixels)
     noise = np.random.default_rng(seed).standard_normal(size.scaled(1 / 4)[::-1], np.float32)
@@ -20,7 +20,7 @@ def roughen(pixels: Pixels, strength: float, seed: int) -> Pixels:
     return cv2.add(pixels, cv2.merge([levels] * 3), dtype=cv2.CV_8U)
 
 
-def fill_hidden(pixels: Pixels, alpha: Pixels) -> Pixels:
+def fill_transparent(pixels: Pixels, alpha: Pixels) -> Pixels:
     """Give transparent pixels the visible ones' mean colour, since files keep anything at all under them."""
     mean, hidden = np.rint(cv2.mean(pixels, alpha)[:3]), (alpha == 0).view(np.uint8)
     return cv2.copyTo(np.full_like(pixels, mean), hidden, pixels)  # in place, since the pixels may be 150 MB
@@ -36,7 +36,7 @@ def keep_colours(painting: Pixels, photo: Pixels, natural: Field | None) -> Pixe
     (wanted_mean, wanted_deviation), (mean, deviation) = (
         np.array(cv2.meanStdDev(each, mask=rest))[:, 0, 0] for each in (result, light)
     )
-    gain = max(wanted_deviation, min(deviation, FLATTEST)) / max(deviation, 1)
+    gain = max(wanted_deviation, min(deviation, MIN_CONTRAST)) / max(deviation, 1)
     matched = cv2.LUT(light, to_bytes((np.arange(256) - mean) * gain + wanted_mean))
     light = matched if natural is None else overlay_part(matched, light, natural)
     return cv2.cvtColor(cv2.insertChannel(light, result, 0), cv2.COLOR_YCrCb2RGB)

@@ -2,13 +2,13 @@
 
 from deepconvart.images import Pixels, Size
 from deepconvart.methods import canvas
-from deepconvart.methods.base import Effort, Method, Task, Tier
+from deepconvart.methods.base import CostEstimate, Method, Task, Tier
 from deepconvart.methods.layers import LayeredSettings, paint_in_layers
 from deepconvart.runtime import engine_for
 from deepconvart.runtime.painter import paint_once
 from deepconvart.runtime.weights import Arrays
 
-SECONDS_A_MEGAPIXEL = 0.4
+SECONDS_PER_MEGAPIXEL = 0.4
 FULL_BOLDNESS = 0.5  # a bank has no boldness, so a layer that is gentler than this takes a share of the bank
 
 
@@ -22,8 +22,8 @@ def paint(task: Task[LayeredSettings]) -> Pixels:
     return canvas.finish(task, paint_in_layers(task, photo, paint_pass), photo)
 
 
-def _effort(photo: Size, output: Size, settings: LayeredSettings) -> Effort:
-    return canvas.effort(photo, output, settings, SECONDS_A_MEGAPIXEL * settings.painted_area)
+def _estimate_cost(photo: Size, output: Size, settings: LayeredSettings) -> CostEstimate:
+    return canvas.estimate_cost(photo, output, settings, SECONDS_PER_MEGAPIXEL * settings.painted_area)
 
 
 STYLEBANK = Method(
@@ -32,7 +32,7 @@ STYLEBANK = Method(
     settings=LayeredSettings,
     paint=paint,
     reads=canvas.reads,
-    effort=_effort,
+    estimate_cost=_estimate_cost,
     prepare=lambda _: engine_for("stylebank").prepare("paint"),
     tiers=(Tier("stylebank", credits=1, video=True),),
     needs="bank",

@@ -8,13 +8,13 @@ import numpy as np
 from deepconvart.architecture import SUBJECT_STRIDE
 from deepconvart.images import Pixels, Size
 from deepconvart.images.filters import Field
-from deepconvart.images.resize import glance
+from deepconvart.images.resize import downsample
 from deepconvart.runtime import engine_for
 
-SEEN_AREA = 320 * 320
-MOST_SEEN = 1024  # pixels along a panorama, which is squeezed beyond that
-DOUBT = (0.25, 0.75)  # probabilities below this range count as no, and above it as yes
-FAINT = (0.08, 0.7)  # the same for faces, eyes and skin, which fade out more softly
+INPUT_AREA = 320 * 320
+MAX_INPUT_SIDE = 1024  # pixels along a panorama, which is squeezed beyond that
+MASK_RAMP = (0.25, 0.75)  # probabilities below this range count as no, and above it as yes
+PART_RAMP = (0.08, 0.7)  # the same for faces, eyes and skin, which fade out more softly
 
 # A part of the mask fades in as each of these measures crosses its range.
 SHARE_OF_PHOTO = (0.004, 0.01)
@@ -41,12 +41,12 @@ class Subject(NamedTuple):
 
 def detect_subject(photo: Pixels) -> Subject:
     size = Size.of(photo)
-    scaled = size.scaled((SEEN_AREA / size.area) ** 0.5)
-    seen = Size(*(SUBJECT_STRIDE * max(1, round(min(side, MOST_SEEN) / SUBJECT_STRIDE)) for side in scaled))
-    small = glance(photo, seen)
+    scaled = size.scaled((INPUT_AREA / size.area) ** 0.5)
+    seen = Size(*(SUBJECT_STRIDE * max(1, round(min(side, MAX_INPUT_SIDE) / SUBJECT_STRIDE)) for side in scaled))
+    small = downsample(photo, seen)
     subject, *parts = engine_for("subject").run("detect", {"pixels": small})["maps"]
     part_size = size.with_long_side(min(max(size), max(seen) / 2))
-    faces, eyes, skin = (_ramp(cv2.resize(part, part_size), FAINT) for part in parts)
+    faces, eyes, skin = (_ramp(cv2.resize(part, part_size), PART_RAMP) for part in parts)
     return Subject(_mask(photo, small, subject), faces, eyes, skin)
 
 
@@ -54,13 +54,13 @@ def _mask(photo: Pixels, small: Pixels, probability: Field) -> Field:
     presence = _presence(probability)
     if not presence.any():
         return np.zeros(photo.shape[:2], np.float32)
-    return _refine(photo, small, _ramp(probability, DOUBT) * (presence > 0)) * _enlarge(_spread(presence), photo)
+    return _refine(photo, small, _ramp(probability, MASK_RAMP) * (presence > 0)) * _enlarge(_spread(presence), photo)
 
 
 def _presence(probability: Field) -> Field:
     """How much each connected part counts. It varies smoothly, so that a part does not pop in a video."""
-    count, found = cv2.connectedComponents((probability > DOUBT[0]).astype(np.uint8))
-    labels, weights = found.astype(np.intp), _ramp(probability, DOUBT).ravel()
+    count, found = cv2.connectedComponents((probability > MASK_RAMP[0]).astype(np.uint8))
+    labels, weights = found.astype(np.intp), _ramp(probability, MASK_RAMP).ravel()
     areas = np.bincount(labels.ravel(), weights, count)
     confidence = np.bincount(labels.ravel(), weights * probability.ravel(), count) / areas.clip(min=1e-6)
     presence = _ramp(areas / labels.size, SHARE_OF_PHOTO) * _ramp(confidence, CONFIDENCE)

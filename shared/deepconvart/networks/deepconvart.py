@@ -11,7 +11,7 @@ from deepconvart.networks.decoder import CODE, Decoder
 from deepconvart.networks.encoders import LiteEncoder, VggEncoder
 from deepconvart.networks.layers import tokens
 from deepconvart.networks.statistics import Moments, correlation_roots, mean_and_deviation
-from deepconvart.networks.transfer import Content, Palette, Patterns, Safin, WhitenColour
+from deepconvart.networks.transfer import AttentionKV, Content, Safin, StyleStats, WhitenColour
 
 
 class Sizes(NamedTuple):
@@ -30,15 +30,15 @@ class Style(NamedTuple):
     """All that is kept of a painting: palettes at strides 16, 8 and 4, patterns at 16 and 8."""
 
     summary: Tensor
-    palettes: list[Palette]
-    patterns: list[Patterns]
+    stats: list[StyleStats]
+    attention_kv: list[AttentionKV]
 
     def pick(self, rows: Tensor) -> Style:
         """Of a batch of styles."""
         return Style(
             self.summary[rows],
-            [Palette(*(each[rows] for each in level)) for level in self.palettes],
-            [Patterns(*(each[rows] for each in level)) for level in self.patterns],
+            [StyleStats(*(each[rows] for each in level)) for level in self.stats],
+            [AttentionKV(*(each[rows] for each in level)) for level in self.attention_kv],
         )
 
 
@@ -63,7 +63,7 @@ class DeepConvArt(nn.Module):
         return _coarsest_levels(self.encoder(photo))
 
     def describe(self, painting: Tensor) -> Style:
-        return self.describe_features(painting, *self.encoder.study(painting))
+        return self.describe_features(painting, *self.encoder.encode_style(painting))
 
     def describe_features(self, painting: Tensor, maps: list[Tensor], probes: list[Tensor]) -> Style:
         statistics = torch.cat([mean_and_deviation(x) for x in (4 * painting - 2, *maps, *probes)], 1)
@@ -73,11 +73,11 @@ class DeepConvArt(nn.Module):
         return Style(
             self.summarise(F.layer_norm(statistics.asinh(), statistics.shape[1:])),
             [
-                Palette(each.mean, each.deviation, colouring)
+                StyleStats(each.mean, each.deviation, colouring)
                 for each, colouring in zip(moments, colourings, strict=True)
             ],
             [
-                cast(Safin, safin).patterns(each.standardise(tokens(level)))
+                cast(Safin, safin).attention_kv(each.standardise(tokens(level)))
                 for safin, each, level in zip(self.safin, moments, levels, strict=False)
             ],
         )
@@ -96,10 +96,10 @@ class DeepConvArt(nn.Module):
         share = torch.zeros_like(detail) if attention is None else attention.view(-1, 1, 1)
 
         gains = [1 - share, 1 - share, (1 - share) * detail]
-        restyled = [self.whiten_colour[i](content[i], style.palettes[i], gains[i]) for i in range(3)]
+        restyled = [self.whiten_colour[i](content[i], style.stats[i], gains[i]) for i in range(3)]
         if attention is not None:
-            attended = [self.safin[i](content[i], style.palettes[i], style.patterns[i], share) for i in range(2)]
-            attended.append(self.safin_detail(content[2], style.palettes[2], share * detail))
+            attended = [self.safin[i](content[i], style.stats[i], style.attention_kv[i], share) for i in range(2)]
+            attended.append(self.safin_detail(content[2], style.stats[2], share * detail))
             restyled = [one + two for one, two in zip(restyled, attended, strict=True)]
 
         lean = 2 * boldness[:, None] - 1

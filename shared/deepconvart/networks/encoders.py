@@ -48,7 +48,7 @@ class LiteEncoder(Pyramid):
         super().__init__(self.widths)
         self.probes = nn.ModuleList(Conv(*sizes, size=1) for sizes in zip(self.widths, self.probe_widths, strict=True))
 
-    def study(self, painting: Tensor) -> tuple[list[Tensor], list[Tensor]]:
+    def encode_style(self, painting: Tensor) -> tuple[list[Tensor], list[Tensor]]:
         """A painting's features, and the probes' estimates of VGG's relu2_1 to relu5_1, which enrich its summary."""
         maps = self(painting)
         return maps, [F.softplus(probe(x), beta=4) for probe, x in zip(self.probes, maps, strict=True)]
@@ -73,7 +73,7 @@ class VggEncoder(nn.Module):
         """Features of a photo, padded as in the decoder: VGG's own zeros would paint a frame."""
         return self._scale(self.read(image, zeros=False))
 
-    def study(self, painting: Tensor) -> tuple[list[Tensor], list[Tensor]]:
+    def encode_style(self, painting: Tensor) -> tuple[list[Tensor], list[Tensor]]:
         """A painting's features, with VGG's own zero padding after the first layer."""
         return self._scale(self.read(painting, zeros=True)), []
 

@@ -10,7 +10,7 @@ from deepconvart.networks.statistics import Moments
 from deepconvart.networks.stylebank import Bank, StyleBank
 from deepconvart.networks.subject import SubjectNet
 from deepconvart.networks.tensors import to_image, to_pixels
-from deepconvart.networks.transfer import Palette, Patterns
+from deepconvart.networks.transfer import AttentionKV, StyleStats
 
 Tensors = dict[str, Tensor]
 
@@ -26,7 +26,7 @@ class Describe(Graph):
 
     def forward(self, inputs: Tensors) -> Tensors:
         style = self.network.describe(to_image(inputs["pixels"]))
-        return {"summary": style.summary, **_flatten(style.palettes), **_flatten(style.patterns)}
+        return {"summary": style.summary, **_flatten(style.stats), **_flatten(style.attention_kv)}
 
 
 class Embed(Graph):
@@ -97,10 +97,10 @@ def graphs_of(network: nn.Module) -> dict[str, type[Graph]]:
 
 
 def _style(inputs: Tensors) -> Style:
-    return Style(inputs["summary"], _gather(Palette, inputs), _gather(Patterns, inputs))
+    return Style(inputs["summary"], _gather(StyleStats, inputs), _gather(AttentionKV, inputs))
 
 
-def _flatten[Level: (Moments, Palette, Patterns)](levels: Sequence[Level], prefix: str = "") -> Tensors:
+def _flatten[Level: (Moments, StyleStats, AttentionKV)](levels: Sequence[Level], prefix: str = "") -> Tensors:
     return {
         f"{prefix}{field}{index}": value
         for index, level in enumerate(levels)
@@ -108,6 +108,8 @@ def _flatten[Level: (Moments, Palette, Patterns)](levels: Sequence[Level], prefi
     }
 
 
-def _gather[Level: (Moments, Palette, Patterns)](kind: type[Level], inputs: Tensors, prefix: str = "") -> list[Level]:
+def _gather[Level: (Moments, StyleStats, AttentionKV)](
+    kind: type[Level], inputs: Tensors, prefix: str = ""
+) -> list[Level]:
     names = ([f"{prefix}{field}{index}" for field in kind._fields] for index in range(3))
     return [kind(*(inputs[name] for name in level)) for level in names if level[0] in inputs]

@@ -21,7 +21,7 @@ class Content(NamedTuple):
         return mix_groups(self.moments.standardise(tokens), self.whitening)
 
 
-class Palette(NamedTuple):
+class StyleStats(NamedTuple):
     """One level of the painting, as statistics."""
 
     mean: Tensor
@@ -32,7 +32,7 @@ class Palette(NamedTuple):
         return tokens * self.deviation + self.mean
 
 
-class Patterns(NamedTuple):
+class AttentionKV(NamedTuple):
     """One level of the painting, as positions to attend to: each (batch, positions, size)."""
 
     keys: Tensor
@@ -46,9 +46,9 @@ class WhitenColour(nn.Module):
         super().__init__()
         self.entry = nn.Linear(channels, width)
 
-    def forward(self, content: Content, palette: Palette, gain: Tensor) -> Tensor:
+    def forward(self, content: Content, stats: StyleStats, gain: Tensor) -> Tensor:
         def restyle(tokens: Tensor) -> Tensor:
-            return self.entry(palette.adain(mix_groups(content.whiten(tokens), palette.colouring))) * gain
+            return self.entry(stats.adain(mix_groups(content.whiten(tokens), stats.colouring))) * gain
 
         return fold(restyle, content.features)
 
@@ -66,14 +66,14 @@ class Safin(nn.Module):
             self.b.weight.copy_(1.5 * nn.init.orthogonal_(self.value.weight).T[..., None, None])
             nn.init.constant_(cast(Tensor, self.a.bias), 0.7)
 
-    def patterns(self, standardised: Tensor) -> Patterns:
-        return Patterns(self.key(standardised), self.value(standardised))
+    def attention_kv(self, standardised: Tensor) -> AttentionKV:
+        return AttentionKV(self.key(standardised), self.value(standardised))
 
-    def forward(self, content: Content, palette: Palette, patterns: Patterns, gain: Tensor) -> Tensor:
-        def likeness(tokens: Tensor) -> Tensor:
-            return self.query(content.moments.standardise(tokens)) @ patterns.keys.mT / self.key.out_features**0.5
+    def forward(self, content: Content, stats: StyleStats, attention_kv: AttentionKV, gain: Tensor) -> Tensor:
+        def similarity(tokens: Tensor) -> Tensor:
+            return self.query(content.moments.standardise(tokens)) @ attention_kv.keys.mT / self.key.out_features**0.5
 
-        attention = fold(likeness, content.features).softmax(1)
-        seen = fold(lambda weights: weights @ patterns.values, attention)
+        attention = fold(similarity, content.features).softmax(1)
+        seen = fold(lambda weights: weights @ attention_kv.values, attention)
         restyled = fold(content.whiten, content.features) * F.relu(self.a(seen)) + self.b(seen)
-        return fold(lambda tokens: self.entry(palette.adain(tokens)) * gain, restyled)
+        return fold(lambda tokens: self.entry(stats.adain(tokens)) * gain, restyled)

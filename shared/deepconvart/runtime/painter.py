@@ -9,10 +9,10 @@ from deepconvart.runtime import Engine, engine_for
 from deepconvart.runtime.tiles import sample, tile
 from deepconvart.runtime.weights import Arrays
 
-SMALLEST_SIDE = 4 * STRIDE
+MIN_SIDE = 4 * STRIDE
 TILE_AREA: dict[Network, int] = {"lite": 1536**2, "vgg": 1280**2, "stylebank": 1536**2}
 REACH: dict[Network, int] = {"lite": 112, "vgg": 176, "stylebank": 96}  # of a cut edge's disturbance, in pixels
-REMEMBERED = 0.9  # the share of a frame's moments that come from the frames before it
+MOMENTUM = 0.9  # the share of a frame's moments that come from the frames before it
 MEASURED_AREA = 2048**2
 MEASURED_PATCH = 384
 
@@ -32,9 +32,9 @@ def paint_once(
     engine, padded = engine_for(network), pad(pixels)
     height, width = padded.shape[:2]
     tiles = tile(height, width, TILE_AREA[network], REACH[network])
-    given = unmeasured(network) if len(tiles) == 1 else as_given(_measure(engine, padded), 1)
+    given = no_given_moments(network) if len(tiles) == 1 else as_given(_measure(engine, padded), 1)
     if memory and len(tiles) == 1:
-        given = as_given(memory, REMEMBERED)
+        given = as_given(memory, MOMENTUM)
     dials = {"boldness": np.full(1, boldness, np.float32), "attention": np.full(1, attention, np.float32)}
     inputs = given | style | dials
     painted = np.empty_like(padded)
@@ -46,7 +46,7 @@ def paint_once(
     return painted[: pixels.shape[0], : pixels.shape[1]]
 
 
-def unmeasured(network: Network) -> Arrays:
+def no_given_moments(network: Network) -> Arrays:
     """The inputs with which a graph uses its pixels' own moments."""
     given: Arrays = {"given_share": np.zeros(1, np.float32)}
     for level, channels in enumerate(LEVELS[network]):
@@ -75,5 +75,5 @@ def as_given(used: Arrays, share: float) -> Arrays:
 
 def pad(pixels: Pixels) -> Pixels:
     """To a size that the networks take."""
-    below, right = (max(-side % STRIDE, SMALLEST_SIDE - side) for side in pixels.shape[:2])
+    below, right = (max(-side % STRIDE, MIN_SIDE - side) for side in pixels.shape[:2])
     return cv2.copyMakeBorder(pixels, 0, below, 0, right, cv2.BORDER_REFLECT) if below or right else pixels

@@ -10,7 +10,7 @@ from deepconvart.methods.base import Tier
 from deepconvart.service.logs import log
 from deepconvart.service.problems import Problem
 from deepconvart.service.tiers import tier_names
-from deepconvart.training.plan import LEARNING
+from deepconvart.training.config import LEARNING
 
 DAY = 86400
 

@@ -4,7 +4,7 @@ import asyncio
 
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
-MOST_CONNECTIONS = 512  # with a temporary file for each request, this is within the usual 1,024 open files
+MAX_CONNECTIONS = 512  # with a temporary file for each request, this is within the usual 1,024 open files
 HEAD_SECONDS, REPLY_SECONDS = 20, 60  # for a request's head to arrive, and for a reply to move at all
 WATCH_SECONDS = 1
 
@@ -16,7 +16,7 @@ class BoundedConnection(H11Protocol):
         super().connection_made(transport)
         self._active_at, self._state = self.loop.time(), self._progress()
         self._watch()
-        if len(self.connections) > MOST_CONNECTIONS:
+        if len(self.connections) > MAX_CONNECTIONS:
             idle = (each for each in self.connections if isinstance(each, BoundedConnection) and not each._serving)
             min(idle, key=lambda each: each._active_at)._drop()
 

@@ -12,12 +12,12 @@ from typing import Any
 from filelock import FileLock
 
 from deepconvart.files import write_atomically
+from deepconvart.service.adapters.counters import Counters, MemoryCounters
+from deepconvart.service.adapters.database import Database, postgres_engine, sqlite_engine
+from deepconvart.service.adapters.disk import Disk
+from deepconvart.service.adapters.queues import FolderQueue, Queue
+from deepconvart.service.adapters.stores import FolderStore, Store
 from deepconvart.service.config import AwsConfig, AwsDatabaseConfig, ServiceConfig
-from deepconvart.service.seams.counters import Counters, MemoryCounters
-from deepconvart.service.seams.database import Database, postgres_engine, sqlite_engine
-from deepconvart.service.seams.disk import Disk
-from deepconvart.service.seams.queues import FolderQueue, Queue
-from deepconvart.service.seams.stores import FolderStore, Store
 from deepconvart.service.signing import Signer
 
 
@@ -60,7 +60,7 @@ def local_service(config: ServiceConfig) -> Service:
 
 
 def aws_database() -> Database:
-    from deepconvart.service.seams import aws
+    from deepconvart.service.adapters import aws
 
     config = AwsDatabaseConfig.read()
     engine = postgres_engine(config.database_url.get_secret_value(), config.database_wait_seconds, pool_size=1)
@@ -70,7 +70,7 @@ def aws_database() -> Database:
 
 def aws_service() -> Service:
     """DEEPCONVART_SECRETS names entries of Secrets Manager, with commas. Each is a JSON object of further settings."""
-    from deepconvart.service.seams import aws
+    from deepconvart.service.adapters import aws
 
     settings: dict[str, Any] = {}
     for name in os.environ["DEEPCONVART_SECRETS"].split(","):

@@ -10,12 +10,12 @@ from deepconvart.images.resize import shrink
 from deepconvart.methods import DEFAULT_METHOD, configure
 from deepconvart.methods.canvas import subject_for
 from deepconvart.painting import find_subject, paint_picture, print_pixels, regions
-from deepconvart.service import rations
+from deepconvart.service import quotas
 from deepconvart.service.context import Service
 from deepconvart.service.orders.base import image_size
 from deepconvart.service.orders.picture import PictureOrder
 from deepconvart.service.problems import Problem
-from deepconvart.service.rations import PREVIEW_SECONDS, Caller
+from deepconvart.service.quotas import PREVIEW_SECONDS, Caller
 from deepconvart.service.styles import style_names
 from deepconvart.styles.load import load_style
 from deepconvart.suggestions import suggest
@@ -40,14 +40,14 @@ def preview(service: Service, caller: Caller, order: PictureOrder) -> Picture:
     if side > MAX_SIDE:
         raise Problem("needs_job", f"A preview's output_size is at most {MAX_SIDE}: use /v1/jobs.")
     order = replace(order, side=side)
-    rations.take_preview(service, caller, order.effort.seconds - PREVIEW_SECONDS)
+    quotas.take_preview(service, caller, order.estimate_cost.seconds - PREVIEW_SECONDS)
     return order.paint()
 
 
 def swatches(service: Service, caller: Caller, photo: bytes) -> dict[str, bytes]:
     """The photo in every named style, as small JPEGs."""
     _small_size(photo)
-    rations.take_preview(service, caller, SWATCHES_SECONDS - PREVIEW_SECONDS)
+    quotas.take_preview(service, caller, SWATCHES_SECONDS - PREVIEW_SECONDS)
     picture = _reduced(photo, SWATCH_SIDE)
     method, settings = configure(DEFAULT_METHOD, SWATCH_SETTINGS)
     subject, names = subject_for(picture.pixels, settings), style_names(service)
@@ -79,7 +79,7 @@ def masks(photo: bytes, count: int) -> list[bytes]:
 
 def proxy(service: Service, caller: Caller, photo: bytes) -> Picture:
     """Any photo, upright and small enough to preview with: for clients that cannot decode it themselves."""
-    rations.take_preview(service, caller, read_size(photo).area * DECODING_SECONDS - PREVIEW_SECONDS)
+    quotas.take_preview(service, caller, read_size(photo).area * DECODING_SECONDS - PREVIEW_SECONDS)
     return _reduced(photo, 1536)
 
 

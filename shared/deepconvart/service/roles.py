@@ -2,7 +2,7 @@
 
 from sqlalchemy import text
 
-from deepconvart.service.seams.database import Database
+from deepconvart.service.adapters.database import Database
 
 APP_ROLE = "deepconvart"
 

@@ -14,10 +14,10 @@ from starlette.types import Scope
 from deepconvart import site_files
 from deepconvart.painting import paint
 from deepconvart.service import site
+from deepconvart.service.adapters.stores import FolderStore
 from deepconvart.service.api.app import create_app
 from deepconvart.service.connections import BoundedConnection
 from deepconvart.service.context import Service
-from deepconvart.service.seams.stores import FolderStore
 from deepconvart.service.workers import local_workers
 
 SHUTDOWN_SECONDS = 10  # for requests under way; a job that is cut off runs again

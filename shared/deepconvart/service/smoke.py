@@ -10,7 +10,7 @@ from PIL import Image
 
 from deepconvart.errors import UnavailableError
 
-PATIENCE_SECONDS = 300
+TIMEOUT_SECONDS = 300
 
 
 def check_site(url: str, key: str | None) -> Iterator[str]:
@@ -32,7 +32,7 @@ def check_site(url: str, key: str | None) -> Iterator[str]:
     headers = {**signed, "Prefer": "respond-async", "Idempotency-Key": upload["id"]}
     job = _call("POST", f"{site}/v1/jobs", json={"photo": upload["id"], "style": "udnie"}, headers=headers).json()
     try:
-        deadline = time.monotonic() + PATIENCE_SECONDS
+        deadline = time.monotonic() + TIMEOUT_SECONDS
         while not job["finished_at"] and time.monotonic() < deadline:
             job = _call("GET", job["urls"]["get"], headers={**signed, "Prefer": "wait=20"}).json()
         _expect(job["status"] == "succeeded", f"the job's status is {job['status']}")

@@ -8,12 +8,12 @@ from deepconvart.styles import names
 from deepconvart.styles.learned import SUFFIX
 from deepconvart.styles.presets import presets
 
-MOST_LEARNED = 200
+MAX_LEARNED = 200
 
 
 def style_names(service: Service) -> list[str]:
     """Those that need no key."""
-    return list(dict.fromkeys([*presets(), *([] if service.config.public else names.kept_styles())]))
+    return list(dict.fromkeys([*presets(), *([] if service.config.public else names.user_styles())]))
 
 
 def find(service: Service, account_id: str | None, name: str, weight: float) -> tuple[Ingredient, bytes | None]:
@@ -31,16 +31,16 @@ def learned_names(service: Service, account_id: str) -> list[str]:
 
 
 def check_room(service: Service, account_id: str | None, name: str) -> None:
-    if account_id and len({*learned_names(service, account_id), name}) > MOST_LEARNED:
-        raise Problem("conflict", f"An account keeps at most {MOST_LEARNED} styles: delete one first.")
+    if account_id and len({*learned_names(service, account_id), name}) > MAX_LEARNED:
+        raise Problem("conflict", f"An account keeps at most {MAX_LEARNED} styles: delete one first.")
 
 
-def keep_learned(service: Service, account_id: str | None, name: str, file: bytes) -> None:
+def save_learned(service: Service, account_id: str | None, name: str, file: bytes) -> None:
     """A visitor's is only the job's output."""
     if account_id:
         service.files.put(_key(account_id, name), file)
     elif not service.config.public:
-        names.keep_learned(name, file)
+        names.save_learned(name, file)
 
 
 def read_learned(service: Service, account_id: str, name: str) -> bytes:

@@ -4,15 +4,15 @@ import re
 from contextlib import suppress
 
 from deepconvart.images.decode import MAX_BYTES
-from deepconvart.service import rations
+from deepconvart.service import quotas
+from deepconvart.service.adapters.counters import end_of
+from deepconvart.service.adapters.queues import Message
+from deepconvart.service.adapters.stores import UPLOAD_SECONDS, UploadForm
 from deepconvart.service.billing import ledger
 from deepconvart.service.config import DAY
 from deepconvart.service.context import Service
 from deepconvart.service.problems import Problem
-from deepconvart.service.rations import Caller
-from deepconvart.service.seams.counters import end_of
-from deepconvart.service.seams.queues import Message
-from deepconvart.service.seams.stores import UPLOAD_SECONDS, UploadForm
+from deepconvart.service.quotas import Caller
 from deepconvart.service.signing import age_of, id_pattern, new_id
 from deepconvart.service.tables import Account
 
@@ -31,8 +31,8 @@ def begin(service: Service, caller: Caller, size: int) -> tuple[str, UploadForm]
             spent = ledger.spent_since(session, caller.account_id, end_of(DAY) - DAY)
         if balance <= 0:
             raise Problem("insufficient_credits", "The account has no credits.")
-        rations.take_upload(service, caller.account_id, size, balance + max(spent, 0))
-    rations.spend(service, caller, received=size)
+        quotas.take_upload(service, caller.account_id, size, balance + max(spent, 0))
+    quotas.spend(service, caller, received=size)
     upload_id = new_id("upl")
     return upload_id, service.files.upload_form(_key(caller, upload_id), size)
 

@@ -9,14 +9,14 @@ from typing import Any
 from aws_lambda_powertools.utilities.batch import BatchProcessor, EventType, process_partial_response
 from aws_lambda_powertools.utilities.data_classes.sqs_event import SQSRecord
 
+from deepconvart.service.adapters.queues import FolderQueue, Message
+from deepconvart.service.adapters.stores import FolderStore
 from deepconvart.service.config import DAY, days_kept
 from deepconvart.service.context import Service
 from deepconvart.service.gallery.removal import sync_post
 from deepconvart.service.jobs.check import check_job, give_up
 from deepconvart.service.jobs.run import run_job
 from deepconvart.service.logs import log
-from deepconvart.service.seams.queues import FolderQueue, Message
-from deepconvart.service.seams.stores import FolderStore
 
 Tasks = dict[str, Callable[[Service, str], None]]
 

@@ -29,10 +29,10 @@ SIDE = 8  # of a patch; patches overlap by half
 STEP = SIDE // 2
 SCALES = (1, 0.58, 0.33)  # of the painting, for each level's dictionary
 ATOMS = (512, 192, 128)
-SAMPLES_AN_ATOM = 12
+SAMPLES_PER_ATOM = 12
 READ_AREA = 512 * 384  # of the painting, when its patches are taken
 MAX_ENLARGEMENT = 1.2
-PLAINEST = 10  # added to a patch's contrast when clusters are seeded, so that plain patches get some atoms too
+CONTRAST_OFFSET = 10  # added to a patch's contrast when clusters are seeded, so that plain patches get some atoms too
 
 DOWN, ACROSS = COEFFICIENTS.index((1, 0, 0)), COEFFICIENTS.index((0, 1, 0))
 MEAN_WEIGHT = 0.55  # of a patch's mean colour in a comparison; its shape counts fully
@@ -50,13 +50,13 @@ def at_patch_scale(painting: Pixels) -> Pixels:
 def learn_dictionary(painting: Pixels, level: int) -> Pixels:
     """Return the atoms, (count, SIDE, SIDE, 3), in random order: one round of k-means on random patches."""
     every, random = _patches(_scaled(painting, SCALES[level])), np.random.default_rng(0)
-    count, samples = ATOMS[level], SAMPLES_AN_ATOM * ATOMS[level]
+    count, samples = ATOMS[level], SAMPLES_PER_ATOM * ATOMS[level]
     patches = every[random.integers(every.shape[0], size=samples), random.integers(every.shape[1], size=samples)]
     keys, poses = _keys(_coefficients(patches))
     for pose in range(8):  # all are turned to one pose, so that no atom is spent on another's mirror image
         flipped = _in_pose(patches[poses == pose], pose % 4)
         patches[poses == pose] = _in_pose(flipped, pose & 4)
-    chances = contrasts(keys) + PLAINEST
+    chances = contrasts(keys) + CONTRAST_OFFSET
     seeds = random.choice(samples, count, replace=False, p=chances / chances.sum())
     clusters = nearest(keys, keys[seeds])
     order = np.argsort(clusters, kind="stable")

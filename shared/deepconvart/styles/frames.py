@@ -4,10 +4,10 @@ import cv2
 import numpy as np
 
 from deepconvart.images import Pixels, Size
-from deepconvart.images.resize import glance
+from deepconvart.images.resize import downsample
 
-SEEN_SIDE = 256
-WIDEST_FRAME = 0.27  # of a side
+ANALYSIS_SIDE = 256
+MAX_FRAME_WIDTH = 0.27  # of a side
 STEP = 7  # in 8-bit levels; a smaller change across a line is not an edge
 STRAIGHT = 0.85  # the share of a line's middle along which a frame's edge must run
 PLAIN = 4  # in 8-bit levels: most of a mat is this near to one colour
@@ -18,9 +18,9 @@ UPPER_CORNER, LOWER_CORNER, FOOT, SIDE = (0.3, 0.15), (0.22, 0.18), (0.12, 1), (
 
 def without_frame(scan: Pixels) -> Pixels:
     """Crop each side to the innermost straight edge that runs along it."""
-    if min(Size.of(scan)) < SEEN_SIDE // 4:
+    if min(Size.of(scan)) < ANALYSIS_SIDE // 4:
         return scan
-    small = glance(scan, Size(SEEN_SIDE, SEEN_SIDE))
+    small = downsample(scan, Size(ANALYSIS_SIDE, ANALYSIS_SIDE))
     sides = [np.rot90(small, turns) for turns in range(4)]
     widths = [_frame_width(side) for side in sides]
     framed = np.count_nonzero(widths) >= 3  # a lone edge may be a horizon or a tree
@@ -42,16 +42,16 @@ def unsigned(size: Size) -> Pixels:
 
 def _frame_width(small: Pixels) -> float:
     """The frame's share of the height, at the top."""
-    depth = int(WIDEST_FRAME * SEEN_SIDE)
-    band = small[: depth + 3, depth : SEEN_SIDE - depth]
+    depth = int(MAX_FRAME_WIDTH * ANALYSIS_SIDE)
+    band = small[: depth + 3, depth : ANALYSIS_SIDE - depth]
     change = cv2.subtract(band[3:], band[:-3], dtype=cv2.CV_32F)
     steps = abs(change).max(2) > STEP
     alike = (change * change.mean(1, keepdims=True)).sum(2) > 0  # texture changes both ways, and an edge one way
     edges = np.flatnonzero((steps & alike).mean(1) > STRAIGHT)
-    return (edges[-1] + 2) / SEEN_SIDE + MARGIN if len(edges) else 0
+    return (edges[-1] + 2) / ANALYSIS_SIDE + MARGIN if len(edges) else 0
 
 
 def _is_mat(small: Pixels, width: float) -> bool:
     """Whether the top of the picture is plain, but for any caption."""
-    band = small[: round(width * SEEN_SIDE) + 1]
+    band = small[: round(width * ANALYSIS_SIDE) + 1]
     return bool(np.median(abs(band - np.median(band, (0, 1)))) < PLAIN)

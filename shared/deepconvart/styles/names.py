@@ -40,11 +40,11 @@ def check_new_name(name: str) -> str:
 
 
 def check_unused(name: str) -> None:
-    if name in kept_styles():
+    if name in user_styles():
         raise StyleError(f"You already have a style named '{name}': choose another name, or pass --replace")
 
 
-def kept_styles() -> dict[str, Path]:
+def user_styles() -> dict[str, Path]:
     """In the data folder, or beside weights that the user trained. A learned style hides an image of its name."""
     trained = current_config().weights_dir
     folders = [_folder(), *([trained.expanduser() / "styles"] if trained else [])]
@@ -52,7 +52,7 @@ def kept_styles() -> dict[str, Path]:
     return {normalise(path.stem): path for path in paths}
 
 
-def keep_style(name: str, source: ImageSource, replace: bool = False) -> str:
+def add_style(name: str, source: ImageSource, replace: bool = False) -> str:
     """Keep a copy of a painting, and return its name. Pixels, unlike a description, outlive the weights."""
     name = check_new_name(name)
     if not replace:
@@ -62,7 +62,7 @@ def keep_style(name: str, source: ImageSource, replace: bool = False) -> str:
     return name
 
 
-def keep_learned(name: str, file: bytes) -> None:
+def save_learned(name: str, file: bytes) -> None:
     write_atomically(learned_path(name), file)
 
 
@@ -72,21 +72,21 @@ def learned_path(name: str) -> Path:
 
 def find_style(name: str) -> Style | None:
     name = normalise(name)
-    if path := kept_styles().get(name):  # first, so that a later release's new preset cannot hide it
+    if path := user_styles().get(name):  # first, so that a later release's new preset cannot hide it
         return read_painting(path)
     return presets().get(name)
 
 
-def banked_styles() -> Iterator[Style]:
+def styles_with_bank() -> Iterator[Style]:
     """Those whose bank fits the current StyleBank weights."""
-    for name in dict.fromkeys([*presets(), *kept_styles()]):
+    for name in dict.fromkeys([*presets(), *user_styles()]):
         with suppress(StyleError):
             if (style := find_style(name)) and style.description("stylebank"):
                 yield style
 
 
 def unknown_style(name: str) -> StyleError:
-    close = get_close_matches(normalise(name), [*presets(), *kept_styles()], n=1)
+    close = get_close_matches(normalise(name), [*presets(), *user_styles()], n=1)
     advice = f"Did you mean '{close[0]}'?" if close else "'deepconvart styles list' shows the names."
     return StyleError(f"There is no style or file named '{name}'. {advice}")
 

@@ -13,7 +13,7 @@ from deepconvart.architecture import Encoder, Network
 from deepconvart.errors import StyleError
 from deepconvart.images import Pixels
 from deepconvart.runtime.weights import SHIPPED, Arrays, weights_path
-from deepconvart.styles.description import is_pattern
+from deepconvart.styles.description import is_attention_array
 from deepconvart.styles.dictionary import SCALES
 from deepconvart.styles.style import Painting, Style
 from deepconvart.styles.technique import Technique
@@ -85,7 +85,7 @@ def pack(painting: Painting, bank: Arrays) -> bytes:
     for network, description in descriptions.items():
         for name, array in description.items():
             key = f"{network}.{name}"
-            if is_pattern(name) or name == "kernel":
+            if is_attention_array(name) or name == "kernel":
                 scale = stored[f"scale:{key}"] = np.abs(array).max(1, keepdims=True) / 127
                 stored[key] = np.rint(array / scale).astype(np.int8, order="C")
             else:

@@ -27,7 +27,9 @@ from deepconvart.styles.tones import Tones, sample_colours
 KEPT_AREA = 1536**2  # of a painting's pixels; no method looks closer
 BLANK = 1.5  # in 8-bit levels: a picture that deviates less than this has only compression noise
 FLAT_FIELD = 8  # likewise, for one field of colour with its texture
-UNLEARNT = "stylebank paints with presets and learned styles only: learn this painting first, or use another method"
+NO_BANK_MESSAGE = (
+    "stylebank paints with presets and learned styles only: learn this painting first, or use another method"
+)
 
 
 class Style(ABC):
@@ -115,7 +117,7 @@ class Painting(Style):
 
     def _describe(self, network: Network) -> Arrays:
         if network == "stylebank":
-            raise StyleError(UNLEARNT)
+            raise StyleError(NO_BANK_MESSAGE)
         return describe(self.pixels, network)
 
 

@@ -13,10 +13,10 @@ from deepconvart.networks.encoders import VggEncoder
 from deepconvart.runtime.weights import Arrays
 
 COVERAGE = 0.95  # the share of pictures in which a channel is never clipped; covering all would waste levels
-FAINTEST = 0.4  # of its layer's median: a channel that is fainter is not amplified further
+MIN_RMS_SHARE = 0.4  # of its layer's median: a channel that is fainter is not amplified further
 
 
-class RangeWatcher(TorchFunctionMode):
+class RangeObserver(TorchFunctionMode):
     """While it is entered, records each picture's lowest and highest input, by channel, to each spatial convolution."""
 
     def __init__(self, network: nn.Module) -> None:
@@ -42,7 +42,7 @@ class RangeWatcher(TorchFunctionMode):
 @torch.no_grad()
 def set_gains(vgg: VggEncoder, images: Iterable[Tensor]) -> None:
     """Scale each channel to about unit RMS."""
-    powers = [[each.square().mean((0, 2, 3)) for each in vgg.study(image)[0]] for image in images]
+    powers = [[each.square().mean((0, 2, 3)) for each in vgg.encode_style(image)[0]] for image in images]
     for gain, power in zip(vgg.gains, zip(*powers, strict=True), strict=True):
         rms = torch.stack(power).mean(0).sqrt()
-        gain.div_(rms.clamp(min=FAINTEST * rms.median() + 1e-6).view_as(gain))
+        gain.div_(rms.clamp(min=MIN_RMS_SHARE * rms.median() + 1e-6).view_as(gain))

@@ -21,7 +21,7 @@ CLOSEST_ZOOM = 0.65  # a crop spans from this share of its own side in source pi
 Sources = Sequence[Path | bytes]
 
 
-def draw_crops(sources: Sources, count: int, side: int, random: Generator, recoloured: float = 0) -> Tensor:
+def sample_crops(sources: Sources, count: int, side: int, random: Generator, recoloured: float = 0) -> Tensor:
     """Flipped and zoomed at random; the share `recoloured` of them in other colours."""
     chosen = random.integers(len(sources), size=count).tolist()
     crops = [from_array(_crop(read(sources[index]), side, random)) for index in chosen]

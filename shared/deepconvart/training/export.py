@@ -6,11 +6,11 @@ from functools import partial
 import torch
 from torch import Tensor, nn
 
-from deepconvart.architecture import PATTERNS, STRIDE, SUBJECT_STRIDE, Runnable
+from deepconvart.architecture import ATTENTION_TOKENS, STRIDE, SUBJECT_STRIDE, Runnable
 from deepconvart.networks.graphs import Describe, Graph, Tensors, graphs_of
 from deepconvart.networks.stylebank import identity_bank
 from deepconvart.runtime.openvino_engine import graph_path
-from deepconvart.runtime.painter import unmeasured
+from deepconvart.runtime.painter import no_given_moments
 from deepconvart.runtime.torch_engine import build
 
 EXPORTED: dict[str, Runnable] = {
@@ -67,9 +67,9 @@ def _example_inputs(network: Runnable, module: nn.Module) -> dict[str, Tensor]:
     if network == "stylebank":
         style = identity_bank()._asdict()
     else:
-        square = {"pixels": torch.zeros(STRIDE * 16, STRIDE * PATTERNS // 16, 3, dtype=torch.uint8)}
-        style = {name: value[:, :PATTERNS].clone() for name, value in Describe(module)(square).items()}
-    given = {name: torch.from_numpy(array) for name, array in unmeasured(network).items()}
+        square = {"pixels": torch.zeros(STRIDE * 16, STRIDE * ATTENTION_TOKENS // 16, 3, dtype=torch.uint8)}
+        style = {name: value[:, :ATTENTION_TOKENS].clone() for name, value in Describe(module)(square).items()}
+    given = {name: torch.from_numpy(array) for name, array in no_given_moments(network).items()}
     pixels = torch.zeros(STRIDE * 7, STRIDE * 11, 3, dtype=torch.uint8)
     return {"pixels": pixels, "boldness": torch.zeros(1), "attention": torch.ones(1), **style, **given}
 

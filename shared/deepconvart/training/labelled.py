@@ -18,7 +18,7 @@ from deepconvart.images.resize import resize
 from deepconvart.training.crops import read
 
 UNKNOWN = 128
-NO, YES = 32, 223  # a mask's levels between these are unknown
+NEGATIVE, POSITIVE = 32, 223  # a mask's levels between these are unknown
 ZOOMS = (0.95, 1.8)  # the side of a square of the photo's area, in crops
 GREY_SHARE = 0.15
 DARKENED_SHARE = 0.3  # of the crops, whose skin is made darker: public sets are mostly of light skin
@@ -41,13 +41,13 @@ class LabelledPhotos:
     def mask_files(self, photo: Path) -> list[Path]:
         return [self.masks / name / photo.relative_to(self.photos).with_suffix(".png") for name in SUBJECT_MAPS]
 
-    def draw(self, count: int, side: int, random: Generator) -> dict[str, Tensor]:
+    def sample_batch(self, count: int, side: int, random: Generator) -> dict[str, Tensor]:
         """Each `image`, and for each map where it is `marked` and where it is `known`."""
         chosen = random.choice(len(self.files), count, p=self.chances)
         crops = [_crop(*self.read(self.files[index]), side, random) for index in chosen]
         images = np.stack([_relight(photo, masks, random) for photo, masks in crops])
         image, levels = (torch.from_numpy(x).permute(0, 3, 1, 2) for x in (images, np.stack([x for _, x in crops])))
-        return {"image": image, "marked": levels > YES, "known": (levels > YES) | (levels < NO)}
+        return {"image": image, "marked": levels > POSITIVE, "known": (levels > POSITIVE) | (levels < NEGATIVE)}
 
     def read(self, file: Path) -> tuple[Pixels, Pixels]:
         """A photo, and its masks as the channels of one array."""
@@ -79,7 +79,7 @@ def _relight(photo: Pixels, masks: Pixels, random: Generator) -> Pixels:
     """From 0 to 1, with another tone of skin, saturation, white balance and exposure."""
     image = photo.astype(np.float32) / 255
     skin = masks[..., SUBJECT_MAPS.index("skin")]
-    if random.random() < DARKENED_SHARE and (skin > YES).any():
+    if random.random() < DARKENED_SHARE and (skin > POSITIVE).any():
         share = cv2.GaussianBlur(skin.astype(np.float32) / 255, (5, 5), 0)[..., None]
         darker = image ** random.uniform(1, 1.4) * (random.uniform(0.35, 0.8) ** np.array([1, 1.1, 1.15], np.float32))
         image += share * (darker - image)

@@ -14,20 +14,20 @@ from torch.utils.data import DataLoader
 
 from deepconvart.errors import SettingError
 from deepconvart.networks.tensors import best_device
+from deepconvart.training.config import TrainConfig
 from deepconvart.training.optimiser import Optimiser
-from deepconvart.training.plan import Plan
 
 Tensors = dict[str, Tensor]
-Draw = Callable[[Generator, float], Tensors]  # a batch, for a share of the training that is done
+BatchSampler = Callable[[Generator, float], Tensors]  # a batch, for a share of the training that is done
 
-CROPS_A_LOADER = 4  # which keeps a GPU fed
+CROPS_PER_WORKER = 4  # which keeps a GPU fed
 
 
-class Lesson(nn.Module, ABC):
+class Objective(nn.Module, ABC):
     """A network with its pictures and losses. Calling it on a batch gives the losses by name, which are summed."""
 
     network: nn.Module
-    draw: Draw  # it may be sent to other processes, so it must not hold the lesson
+    sample_batch: BatchSampler  # it may be sent to other processes, so it must not hold the lesson
     pretrained: str | None = None  # how the names begin of the parameters that are only fine-tuned
 
     @abstractmethod
@@ -36,23 +36,25 @@ class Lesson(nn.Module, ABC):
 
 
 class Trainer:
-    def __init__(self, lesson: Lesson, plan: Plan) -> None:
-        self.device, self.plan, self.step = best_device(), plan, 0
-        self.lesson = lesson.to(self.device).train()
-        self.optimiser = Optimiser(lesson, lesson.pretrained)
+    def __init__(self, objective: Objective, config: TrainConfig) -> None:
+        self.device, self.config, self.step = best_device(), config, 0
+        self.objective = objective.to(self.device).train()
+        self.optimiser = Optimiser(objective, objective.pretrained)
 
     def steps(self) -> Iterator[dict[str, float]]:
         """Takes the remaining steps, and yields the losses of each."""
         shared = distributed.is_initialized()
-        lesson = DistributedDataParallel(self.lesson, find_unused_parameters=True) if shared else self.lesson
-        remaining: Any = range(self.step, self.plan.steps)
-        draw = partial(_draw, self.lesson.draw, self.plan, distributed.get_rank() if shared else 0)
-        loaders = self.plan.batch // CROPS_A_LOADER if self.device.type == "cuda" else 0
-        for batch in DataLoader(remaining, batch_size=None, collate_fn=draw, num_workers=loaders):
-            losses = lesson(self.on_device(batch))
+        objective = DistributedDataParallel(self.objective, find_unused_parameters=True) if shared else self.objective
+        remaining: Any = range(self.step, self.config.steps)
+        sample_batch = partial(
+            _sample_batch, self.objective.sample_batch, self.config, distributed.get_rank() if shared else 0
+        )
+        loaders = self.config.batch // CROPS_PER_WORKER if self.device.type == "cuda" else 0
+        for batch in DataLoader(remaining, batch_size=None, collate_fn=sample_batch, num_workers=loaders):
+            losses = objective(self.on_device(batch))
             total = torch.stack([*losses.values()]).sum()
             total.backward()
-            if not self.optimiser.step(self.plan.rate_at(self.step)):
+            if not self.optimiser.step(self.config.lr_at(self.step)):
                 raise SettingError(f"Training diverged at step {self.step}: choose a lower rate")
             self.step += 1
             yield {name: loss.item() for name, loss in {"total": total, **losses}.items()}
@@ -62,14 +64,16 @@ class Trainer:
 
     def state(self) -> Tensors:
         """All that changes in training."""
-        learnt = {name: tensor for name, tensor in self.lesson.state_dict().items() if not name.startswith("critic.")}
+        learnt = {
+            name: tensor for name, tensor in self.objective.state_dict().items() if not name.startswith("vgg_features.")
+        }
         return learnt | self.optimiser.state() | {"step": torch.tensor(self.step)}
 
     def restore(self, state: Tensors) -> None:
-        self.lesson.load_state_dict(state, strict=False)
+        self.objective.load_state_dict(state, strict=False)
         self.optimiser.restore(state)
         self.step = int(state["step"])
 
 
-def _draw(draw: Draw, plan: Plan, rank: int, step: Any) -> Tensors:
-    return draw(np.random.default_rng([plan.seed, step, rank]), step / plan.steps)
+def _sample_batch(sample_batch: BatchSampler, config: TrainConfig, rank: int, step: Any) -> Tensors:
+    return sample_batch(np.random.default_rng([config.seed, step, rank]), step / config.steps)

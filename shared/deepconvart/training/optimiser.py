@@ -12,9 +12,9 @@ from torch.overrides import TorchFunctionMode
 from deepconvart.networks.tensors import best_device, has_bfloat16
 
 HIDDEN = re.compile(r"(stages|context|narrowings|entry|safin)(?!.*\.(scale|shift)\.)")
-NARROWEST = 32
-RATES = {"adam": 1, "muon": 7, "pretrained": 0.1}  # against the plan's
-LARGEST_GRADIENT = 2
+MIN_MUON_WIDTH = 32
+LR_MULTIPLIERS = {"adam": 1, "muon": 7, "pretrained": 0.1}  # against the plan's
+MAX_GRADIENT_NORM = 2
 
 
 class _Float32Products(TorchFunctionMode):
@@ -34,7 +34,7 @@ class Optimiser:
         self.matrices = {
             name: each.detach().view(len(each), -1)
             for name, each in self.parameters.items()
-            if each.ndim > 1 and min(each.shape[:2]) >= NARROWEST and HIDDEN.search(name)
+            if each.ndim > 1 and min(each.shape[:2]) >= MIN_MUON_WIDTH and HIDDEN.search(name)
         }
         tuned = {name: each for name, each in self.parameters.items() if pretrained and name.startswith(pretrained)}
         others = [each for name, each in self.parameters.items() if name not in self.matrices | tuned]
@@ -44,15 +44,15 @@ class Optimiser:
         if self.matrices:
             self.optimisers["muon"] = torch.optim.Muon(self.matrices.values())
 
-    def step(self, rate: float) -> bool:
+    def step(self, lr: float) -> bool:
         """False, with nothing changed, if the gradients are not finite."""
-        if not nn.utils.clip_grad_norm_(self.parameters.values(), LARGEST_GRADIENT).isfinite():
+        if not nn.utils.clip_grad_norm_(self.parameters.values(), MAX_GRADIENT_NORM).isfinite():
             return False
         for name, matrix in self.matrices.items():
             gradient = self.parameters[name].grad
             matrix.grad = None if gradient is None else gradient.reshape_as(matrix)
         for name, optimiser in self.optimisers.items():
-            optimiser.param_groups[0]["lr"] = rate * RATES[name]
+            optimiser.param_groups[0]["lr"] = lr * LR_MULTIPLIERS[name]
             with _Float32Products() if name == "muon" and not has_bfloat16(best_device()) else nullcontext():
                 optimiser.step()
         for parameter in self.parameters.values():

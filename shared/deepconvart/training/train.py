@@ -21,19 +21,19 @@ from deepconvart.runtime.weights import Trained, Weights
 from deepconvart.styles import learned
 from deepconvart.styles.names import check_name
 from deepconvart.styles.style import Painting
-from deepconvart.training.calibrate import RangeWatcher, set_gains
-from deepconvart.training.crops import Sources, draw_crops
+from deepconvart.training.calibrate import RangeObserver, set_gains
+from deepconvart.training.config import TrainConfig
+from deepconvart.training.crops import Sources, sample_crops
 from deepconvart.training.labelled import LabelledPhotos
 from deepconvart.training.learn import bank_arrays, start_from_closest
-from deepconvart.training.lessons.deepconvart import DeepConvArtLesson
-from deepconvart.training.lessons.stylebank import StyleBankLesson
-from deepconvart.training.lessons.subject import SubjectLesson, start_from_imagenet
-from deepconvart.training.lessons.ustyle import UStyleLesson
-from deepconvart.training.loop import Lesson, Trainer
-from deepconvart.training.plan import Plan
+from deepconvart.training.loop import Objective, Trainer
+from deepconvart.training.objectives.deepconvart import DeepConvArtObjective
+from deepconvart.training.objectives.stylebank import StyleBankObjective
+from deepconvart.training.objectives.subject import SubjectObjective, start_from_imagenet
+from deepconvart.training.objectives.ustyle import UStyleObjective
 from deepconvart.training.run import processes, run
 
-MOST_BANKS = 200
+MAX_BANKS = 200
 CALIBRATION_STEPS = 16
 FLOAT_ONLY = {"subject", "ustyle"}  # they get no int8 ranges
 
@@ -41,9 +41,9 @@ FLOAT_ONLY = {"subject", "ustyle"}  # they get no int8 ranges
 def train(
     network: Trained,
     photos: Path,
-    material: Path,
+    targets: Path,
     folder: Path,
-    plan: Plan,
+    config: TrainConfig,
     depth: VggDepth,
     fresh: bool,
     every: int,
@@ -51,45 +51,45 @@ def train(
 ) -> Path | None:
     """Returns the weights' file, in the process that writes it. Unless `fresh`, it goes on from the current weights.
 
-    `material` is the folder of paintings, or for the subject network that of the photos' masks.
+    `targets` is the folder of paintings, or for the subject network that of the photos' masks.
     """
-    if network not in {"subject", "ustyle"} and plan.batch % 2:
-        raise SettingError(f"batch={plan.batch}: each photo serves two results, so it must be even")
+    if network not in {"subject", "ustyle"} and config.batch % 2:
+        raise SettingError(f"batch={config.batch}: each photo serves two results, so it must be even")
     check_writable(folder / weights.FILES[network])
     architecture = "vgg19" if (network, depth) == ("vgg", 19) else network
-    photo_files, painting_files = pictures_in(photos), [] if network == "subject" else pictures_in(material)
+    photo_files, painting_files = pictures_in(photos), [] if network == "subject" else pictures_in(targets)
     styles = _bank_paintings(painting_files) if network == "stylebank" else {}
     with processes() as writes:
-        module = _starting_network(network, architecture, fresh, plan, [*photo_files, *painting_files])
-        lesson: Lesson
+        module = _starting_network(network, architecture, fresh, config, [*photo_files, *painting_files])
+        objective: Objective
         if isinstance(module, DeepConvArt):
-            lesson = DeepConvArtLesson(module, plan, photo_files, painting_files)
+            objective = DeepConvArtObjective(module, config, photo_files, painting_files)
         elif isinstance(module, SubjectNet):
-            lesson = SubjectLesson(module, plan, LabelledPhotos(photos, material))
+            objective = SubjectObjective(module, config, LabelledPhotos(photos, targets))
         elif isinstance(module, UStyle):
-            lesson = UStyleLesson(module, plan, photo_files, painting_files)
+            objective = UStyleObjective(module, config, photo_files, painting_files)
         else:
-            lesson = StyleBankLesson(module, plan, photo_files, [each.pixels for each in styles.values()])
+            objective = StyleBankObjective(module, config, photo_files, [each.pixels for each in styles.values()])
             for number, painting in enumerate([] if fresh else styles.values()):
-                start_from_closest(lesson, number, painting)
-        trainer = Trainer(lesson, plan)
+                start_from_closest(objective, number, painting)
+        trainer = Trainer(objective, config)
         run(trainer, architecture, folder, every, writes, report)
     if not writes:
         return None
 
     path = folder / weights.FILES[network]
     write_atomically(path, weights.pack_weights(_finished_weights(trainer, architecture)))
-    if isinstance(lesson, StyleBankLesson):
+    if isinstance(objective, StyleBankObjective):
         weights.fingerprint.cache_clear()  # the run may have replaced the weights that it began from
         for number, (name, painting) in enumerate(styles.items()):
-            file = learned.pack(painting, bank_arrays(lesson.bank(number)), weights.fingerprint("stylebank", path))
+            file = learned.pack(painting, bank_arrays(objective.bank(number)), weights.fingerprint("stylebank", path))
             write_atomically(folder / "styles" / f"{name}{learned.SUFFIX}", file)
     return path
 
 
 def _bank_paintings(files: list[Path]) -> dict[str, Painting]:
-    if len(files) > MOST_BANKS:
-        raise StyleError(f"Each painting gets a bank, so there may be at most {MOST_BANKS}, not {len(files)}")
+    if len(files) > MAX_BANKS:
+        raise StyleError(f"Each painting gets a bank, so there may be at most {MAX_BANKS}, not {len(files)}")
     named = {check_name(file.stem): file for file in files}
     if len(named) < len(files):
         raise StyleError("Each painting's file name becomes its style's name, and two of them are alike")
@@ -97,17 +97,20 @@ def _bank_paintings(files: list[Path]) -> dict[str, Painting]:
 
 
 def _starting_network(
-    network: Trained, architecture: str, fresh: bool, plan: Plan, pictures: Sources
+    network: Trained, architecture: str, fresh: bool, config: TrainConfig, pictures: Sources
 ) -> DeepConvArt | StyleBank | SubjectNet | UStyle:
-    torch.manual_seed(plan.seed)
+    torch.manual_seed(config.seed)
     module = build(architecture)
     if fresh:
         load_into(module, weights.backbone_of(architecture), whole=False)
         if isinstance(module, SubjectNet):
             start_from_imagenet(module)
         elif isinstance(module.encoder, VggEncoder):
-            random = np.random.default_rng(plan.seed)
-            set_gains(module.encoder, (draw_crops(pictures, plan.batch, plan.crop, random) for _ in _few(plan)))
+            random = np.random.default_rng(config.seed)
+            set_gains(
+                module.encoder,
+                (sample_crops(pictures, config.batch, config.crop, random) for _ in _calibration_steps(config)),
+            )
         return module
     current = weights.load_weights(network)
     if current.architecture != architecture:
@@ -117,14 +120,14 @@ def _starting_network(
 
 @torch.no_grad()
 def _finished_weights(trainer: Trainer, architecture: str) -> Weights:
-    lesson, random = trainer.lesson.eval(), np.random.default_rng(trainer.plan.seed)
-    with RangeWatcher(lesson.network) as watcher:
-        for _ in () if architecture in FLOAT_ONLY else _few(trainer.plan):
-            lesson.examples(trainer.on_device(lesson.draw(random, 1)))
-    pretrained, state = weights.backbone_of(architecture), lesson.network.state_dict()
+    objective, random = trainer.objective.eval(), np.random.default_rng(trainer.config.seed)
+    with RangeObserver(objective.network) as observer:
+        for _ in () if architecture in FLOAT_ONLY else _calibration_steps(trainer.config):
+            objective.examples(trainer.on_device(objective.sample_batch(random, 1)))
+    pretrained, state = weights.backbone_of(architecture), objective.network.state_dict()
     own = {name: x.cpu().numpy() for name, x in state.items() if name not in pretrained and x.is_floating_point()}
-    return Weights(architecture, own, watcher.ranges())
+    return Weights(architecture, own, observer.ranges())
 
 
-def _few(plan: Plan) -> range:
-    return range(min(plan.steps, CALIBRATION_STEPS))
+def _calibration_steps(config: TrainConfig) -> range:
+    return range(min(config.steps, CALIBRATION_STEPS))

@@ -13,7 +13,7 @@ from deepconvart.methods.enlarge import SLIGHT, draft
 from deepconvart.painting import run
 from deepconvart.runtime.weights import Arrays
 from deepconvart.styles.style import Style
-from deepconvart.video.steady import Steadier
+from deepconvart.video.smoothing import TemporalSmoother
 
 SHARPENING, SHARPENED_PIXELS = 0.4, 1.6  # gives the strokes back the contrast that averaging frames takes
 
@@ -21,19 +21,19 @@ SHARPENING, SHARPENED_PIXELS = 0.4, 1.6  # gives the strokes back the contrast t
 class FramePainter:
     def __init__(self, style: Style, method: Method[Any], settings: CanvasSettings, size: Size) -> None:
         self.style, self.method, self.settings, self.size = style, method, settings, size
-        self._steadier = Steadier()
+        self._smoother = TemporalSmoother()
         self._memory: dict[float, Arrays] = {}
 
     def paint(self, photo: Pixels) -> Pixels:
         """At the canvas's size. A subject that stays the photo is marked in a fourth channel, which is steadied too."""
-        if not self._steadier.follow(photo):
+        if not self._smoother.track(photo):
             self._memory.clear()
         picture, subject = Picture(photo, None, Size.of(photo)), subject_for(photo, self.settings)
         task = Task(picture, self.style, self.settings, self.size, subject=subject, memory=self._memory)
         painting = run(self.method, task)
         if subject and self.settings.subject == "photo":
             painting = np.dstack([painting, to_bytes(255 * resize(subject.mask, Size.of(painting)))])
-        return self._steadier.steady(painting) if self.settings.style_weight else painting
+        return self._smoother.smooth(painting) if self.settings.style_weight else painting
 
     def finish(self, painted: Pixels, photo: Pixels) -> Pixels:
         """At the result's size. It gets no bristle marks or grain, which would not follow the motion."""

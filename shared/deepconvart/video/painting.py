@@ -12,9 +12,9 @@ from deepconvart.errors import OutputError, SettingError
 from deepconvart.files import replacing
 from deepconvart.images import Pixels, Size
 from deepconvart.images.movies import MAX_FRAME_PIXELS, Frame, Item
-from deepconvart.memory import make_room
+from deepconvart.memory import release_memory
 from deepconvart.methods import DEFAULT_METHOD, METHODS, configure
-from deepconvart.methods.base import Effort, Method, Report, Settings, unwatched
+from deepconvart.methods.base import CostEstimate, Method, ProgressCallback, Settings, unwatched
 from deepconvart.methods.canvas import CanvasSettings
 from deepconvart.painting import output_size
 from deepconvart.styles.load import StyleSource, load_style
@@ -28,7 +28,7 @@ QUEUED, QUEUED_BYTES = 8, 100_000_000  # the most frames and packets of sound in
 # On two slow cores, for a megapixel of the source, of the canvas and of the result.
 DECODING_SECONDS, PAINTING_SECONDS, ENCODING_SECONDS, FRAME_SECONDS = 0.03, 0.4, 0.08, 0.02
 LAYERS_COST = 2.5  # against a single pass
-FRAMES_A_PICTURE = 10  # that cost as much as one picture of their size
+FRAMES_PER_PICTURE = 10  # that cost as much as one picture of their size
 
 
 def paint_video(
@@ -37,7 +37,7 @@ def paint_video(
     output: str | PathLike[str],
     *,
     method: str = DEFAULT_METHOD,
-    progress: Report = unwatched,
+    progress: ProgressCallback = unwatched,
     **settings: Any,
 ) -> None:
     """Repaint an MP4, MOV, WebM, GIF or WebP, given as a path or bytes, into the file `output`.
@@ -57,12 +57,12 @@ def paint_clip(
     settings: Any,
     path: Path,
     format: VideoFormat,
-    report: Report,
+    report: ProgressCallback,
 ) -> Size:
     check_settings(method, settings)
     with open_clip(source) as clip, replacing(path) as file:
         size = frame_size(clip.size, settings)
-        make_room(max(size.area, clip.size.area))
+        release_memory(max(size.area, clip.size.area))
         painter = FramePainter(style, method, settings, size)
         frame_bytes = 3 * (clip.size.area + max(size.area, settings.canvas_size(clip.size).area))
         queued = max(1, min(QUEUED, QUEUED_BYTES // frame_bytes))
@@ -103,13 +103,13 @@ def frame_size(shown: Size, settings: Settings) -> Size:
     return Size(*(max(2, side - side % 2) for side in size))
 
 
-def effort(file: bytes, settings: CanvasSettings) -> Effort:
+def estimate_cost(file: bytes, settings: CanvasSettings) -> CostEstimate:
     with open_clip(file) as clip:
         sizes = clip.size, settings.canvas_size(clip.size), frame_size(clip.size, settings)
     source, canvas, result = (size.area / 1e6 for size in sizes)
     painting = canvas * PAINTING_SECONDS * (1 if settings.network_only else LAYERS_COST)
     seconds = FRAME_SECONDS + source * DECODING_SECONDS + painting + result * ENCODING_SECONDS
-    return Effort(clip.frames * max(canvas, result) / FRAMES_A_PICTURE, clip.frames * seconds)
+    return CostEstimate(clip.frames * max(canvas, result) / FRAMES_PER_PICTURE, clip.frames * seconds)
 
 
 def _write(writer: Writer, painter: FramePainter, item: Item, painting: Pixels | None) -> None:

@@ -14,7 +14,7 @@ from PIL import Image
 from deepconvart.errors import ImageError, TooLargeError, VideoError
 from deepconvart.images import Pixels, Size
 from deepconvart.images.colour import flatten
-from deepconvart.images.decode import HEAD_BYTES, demuxer_of, naming_faults, read_picture
+from deepconvart.images.decode import HEAD_BYTES, demuxer_of, labelling_errors, read_picture
 from deepconvart.images.decoders import decoding
 from deepconvart.images.movies import DAMAGE, Clip, Frame, Item, check_area, open_movie
 from deepconvart.images.resize import resize
@@ -30,13 +30,13 @@ HURRIED, USUAL_DELAY = 10, 100  # in milliseconds: browsers show an animation's 
 def open_clip(source: VideoSource) -> Iterator[Clip]:
     """It is measured without being decoded, but for its first frame."""
     with ExitStack() as stack:
-        with _naming_faults(source):
+        with _labelling_errors(source):
             file = _open(source)
             demuxer = demuxer_of(stack.enter_context(file).read(HEAD_BYTES))
             clip = open_movie(file, demuxer, stack) if demuxer else _animation(file)
 
         def items(unnamed: Iterator[Item] = clip.items) -> Iterator[Item]:
-            with _naming_faults(source):
+            with _labelling_errors(source):
                 yield from unnamed
 
         clip.items = items()
@@ -44,8 +44,8 @@ def open_clip(source: VideoSource) -> Iterator[Clip]:
 
 
 @contextmanager
-def _naming_faults(source: VideoSource) -> Iterator[None]:
-    with naming_faults(source, "video"):
+def _labelling_errors(source: VideoSource) -> Iterator[None]:
+    with labelling_errors(source, "video"):
         try:
             yield
         except DAMAGE as error:

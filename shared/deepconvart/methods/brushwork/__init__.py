@@ -8,11 +8,11 @@ import numpy as np
 from deepconvart.images import Pixels, Size
 from deepconvart.images.filters import Field
 from deepconvart.methods import canvas
-from deepconvart.methods.base import Effort, Method, Task, Tier
+from deepconvart.methods.base import CostEstimate, Method, Task, Tier
 from deepconvart.methods.brushwork import rebuild
 from deepconvart.methods.brushwork.atlas import Atlas, has_scans, has_strokes
 from deepconvart.methods.brushwork.grain import enlarge_with_grain
-from deepconvart.methods.deepconvart import SECONDS_A_MEGAPIXEL, BoldSettings, paint_canvas
+from deepconvart.methods.deepconvart import SECONDS_PER_MEGAPIXEL, BoldSettings, paint_canvas
 from deepconvart.methods.guide import find_edges
 from deepconvart.runtime import engine_for
 
@@ -31,7 +31,7 @@ def paint(task: Task[BoldSettings]) -> Pixels:
         rebuilt = rebuild.from_dictionaries(layers, detail, task.style, description)
         return canvas.finish(task, cv2.addWeighted(rebuilt, weight, layers, 1 - weight, 0), photo)
 
-    atlas = Atlas(task.style, settings.seen_size(Size.of(task.photo)).area)
+    atlas = Atlas(task.style, settings.detail_size(Size.of(task.photo)).area)
     rebuilt, placements = rebuild.from_patches(layers, detail, atlas, settings.seed, task.report)
     painting = canvas.finish_canvas(task, cv2.addWeighted(rebuilt, weight, layers, 1 - weight, 0), photo)
     return enlarge_with_grain(task, painting, placements, atlas)
@@ -45,9 +45,9 @@ def _detail(task: Task[BoldSettings], photo: Pixels) -> Field:
     return np.maximum(edges, cv2.resize(features, Size.of(edges)))
 
 
-def _effort(photo: Size, output: Size, settings: BoldSettings) -> Effort:
-    seconds = SECONDS_A_MEGAPIXEL["lite"] * settings.painted_area + REBUILDING_SECONDS
-    return canvas.effort(photo, output, settings, seconds)
+def _estimate_cost(photo: Size, output: Size, settings: BoldSettings) -> CostEstimate:
+    seconds = SECONDS_PER_MEGAPIXEL["lite"] * settings.painted_area + REBUILDING_SECONDS
+    return canvas.estimate_cost(photo, output, settings, seconds)
 
 
 BRUSHWORK = Method(
@@ -56,7 +56,7 @@ BRUSHWORK = Method(
     settings=BoldSettings,
     paint=paint,
     reads=canvas.reads,
-    effort=_effort,
+    estimate_cost=_estimate_cost,
     prepare=lambda _: engine_for("lite").prepare("paint_attending"),
     tiers=(Tier("brushwork", credits=2),),
 )

@@ -8,14 +8,14 @@ import numpy as np
 
 from deepconvart.images import Pixels, Size
 from deepconvart.images.filters import luma
-from deepconvart.images.resize import glance, resize
+from deepconvart.images.resize import downsample, resize
 from deepconvart.methods.guide import raise_contrast
 from deepconvart.styles.frames import unsigned
 from deepconvart.styles.style import Painting, Style
 from deepconvart.styles.tones import Tones
 
-SMALLEST_SIDE = 128  # of a painting that has patches enough
-LEAST_MARKED, MARK_CONTRAST = 0.3, 12  # likewise, the share that is near a mark of this many 8-bit levels
+MIN_SIDE = 128  # of a painting that has patches enough
+MIN_MARKED, MARK_CONTRAST = 0.3, 12  # likewise, the share that is near a mark of this many 8-bit levels
 MAX_ELONGATION = 3  # of the part of a scroll that is used
 MAX_ENLARGEMENT = 1.5  # a small scan gets smaller strokes, not blurred ones
 MAX_PAINTINGS = 8  # of a blend; those with the least shares only colour the layers
@@ -28,7 +28,7 @@ def has_scans(style: Style) -> bool:
 def has_strokes(style: Style) -> bool:
     """A painting that is tiny or mostly flat has too few patches, and their seams would show."""
     scans = [part.pixels for part, _ in _parts(style) if isinstance(part, Painting)]
-    return all(min(Size.of(scan)) >= SMALLEST_SIDE and _marked_share(scan) >= LEAST_MARKED for scan in scans)
+    return all(min(Size.of(scan)) >= MIN_SIDE and _marked_share(scan) >= MIN_MARKED for scan in scans)
 
 
 class Atlas:
@@ -66,7 +66,7 @@ def _parts(style: Style) -> list[tuple[Style, float]]:
 
 
 def _marked_share(scan: Pixels) -> float:
-    light = luma(glance(scan, Size(448, 448)))
+    light = luma(downsample(scan, Size(448, 448)))
     ranges = cv2.morphologyEx(cv2.normalize(light, light, 0, 255, cv2.NORM_MINMAX), cv2.MORPH_GRADIENT, np.ones((7, 7)))
     return float((ranges > MARK_CONTRAST).mean())
 

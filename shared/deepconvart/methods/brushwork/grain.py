@@ -9,11 +9,11 @@ import numpy as np
 from deepconvart.images import Pixels, Size
 from deepconvart.images.filters import luma, overlay_part, sharpen, to_bytes
 from deepconvart.images.resize import resize
-from deepconvart.memory import make_room
+from deepconvart.memory import release_memory
 from deepconvart.methods.base import Task
 from deepconvart.methods.brushwork.atlas import Atlas
 from deepconvart.methods.brushwork.placements import STEP, draw, magnified
-from deepconvart.methods.enlarge import LARGEST_STEP, NEUTRAL, SLIGHT, SPARED_SKIN, add_light, photo_detail, resampled
+from deepconvart.methods.enlarge import MAX_STEP, NEUTRAL, SLIGHT, SPARED_SKIN, add_light, photo_detail, resampled
 
 STROKE_DETAIL = 1.25  # over 1, since blending the patches weakens it
 GRAIN, GRAIN_SPREAD = 1.3, 1.2
@@ -30,7 +30,7 @@ def enlarge_with_grain(task: Task[Any], painting: Pixels, placements: Pixels, at
     scan, placements = atlas.pixels(scan_scale), magnified(placements, scan_scale)
 
     def with_texture(picture: Pixels, size: Size, texture: Pixels, amount: float, spared: float = 0) -> Pixels:
-        make_room(size.area)
+        release_memory(size.area)
         drawn = draw(placements, texture, size, (STEP * size.width / canvas.width, STEP * size.height / canvas.height))
         if subject and spared:
             overlay_part(drawn, np.full_like(drawn, NEUTRAL), spared * subject.skin)
@@ -44,7 +44,7 @@ def enlarge_with_grain(task: Task[Any], painting: Pixels, placements: Pixels, at
         finer = cv2.addWeighted(scan, 1, resize(atlas.pixels(1), Size.of(scan)), -1, NEUTRAL)
         painting = with_texture(painting, canvas.scaled(scan_scale), finer, STROKE_DETAIL, SPARED_SKIN)
     rest, grain = scale / scan_scale, _grain(scan)
-    count = ceil(log(rest, LARGEST_STEP)) if rest > SLIGHT else 0
+    count = ceil(log(rest, MAX_STEP)) if rest > SLIGHT else 0
     for step in range(1, count + 1):
         size = task.output.scaled(rest ** (step / count - 1))
         painting = with_texture(sharpen(painting, SHARPENING, 0.8), size, grain, GRAIN)

@@ -20,7 +20,7 @@ MEAN_WEIGHT = 0.55  # of a patch's mean colour in a comparison; its shape counts
 NOISE = 20  # is added to each squared distance, so that the factors below also decide among near-perfect matches
 COHERENCE = 0.8  # the factor for each neighbour whose patch is continued, which keeps strokes whole
 SAME_PLACE = 2.5  # in pixels
-RICHNESS, PLAINEST = 0.9, 18  # a cost is divided by this power of a patch's contrast, or flat ones would win
+RICHNESS, CONTRAST_OFFSET = 0.9, 18  # a cost is divided by this power of a patch's contrast, or flat ones would win
 CALM, BOLDER = 25, 2  # a patch costs more if its contrast is over CALM + BOLDER x the layers', so a sky stays calm
 REUSE, REUSE_CELL = 0.05, 8  # the cost of a place for each time that it is used more than the mean
 NUDGES = (1.2, 3)  # deviations of random moves, in pixels
@@ -76,7 +76,7 @@ class Matcher:
     def _costs(self, wanted: Pixels, boldest: Pixels, continued: list[Pixels], reuse: Pixels, trial: Pixels) -> Pixels:
         keys, origins = _keys(self.painting, trial), trial[:, 2]
         difference, contrast = keys - wanted, contrasts(keys)
-        costs = (np.einsum("ij,ij->i", difference, difference) + NOISE) / (contrast + PLAINEST) ** RICHNESS
+        costs = (np.einsum("ij,ij->i", difference, difference) + NOISE) / (contrast + CONTRAST_OFFSET) ** RICHNESS
         costs *= np.maximum(contrast / boldest, 1) ** 4
         for neighbour in continued:
             costs[np.hypot(*(origins - neighbour[:, 2]).T) < SAME_PLACE] *= COHERENCE

@@ -14,7 +14,7 @@ from deepconvart.images import Pixels, Size
 
 STEP = 6  # between cells, in pixels; a patch is twice as wide
 WINDOW_POWER = 4  # a higher one blends less of the neighbouring patches, which blurs less and shows more seams
-WIDEST_BAND = 2**14  # OpenCV remaps fewer than 32,768 columns at once
+MAX_BAND_WIDTH = 2**14  # OpenCV remaps fewer than 32,768 columns at once
 
 
 def grid_shape(size: Size) -> tuple[int, int]:
@@ -57,8 +57,8 @@ def draw(placements: Pixels, painting: Pixels, size: Size, step: tuple[float, fl
     """Blend the overlapping patches into a picture, on which the cells are `step` pixels apart, across and down."""
     result = np.empty((*size[::-1], *painting.shape[2:]), np.uint8)
     (columns, across, right), (rows, down, lower) = (_cells(*each) for each in zip(size, step, strict=True))
-    for row, left in product(np.unique(rows), range(0, size.width, WIDEST_BAND)):
-        ys, xs = slice(*np.searchsorted(rows, [row, row + 1])), slice(left, left + WIDEST_BAND)
+    for row, left in product(np.unique(rows), range(0, size.width, MAX_BAND_WIDTH)):
+        ys, xs = slice(*np.searchsorted(rows, [row, row + 1])), slice(left, left + MAX_BAND_WIDTH)
         corners = []
         for below, beside in product(range(2), repeat=2):
             x_axes, y_axes, origins = placements[row + below, columns[xs] + beside].swapaxes(0, 1)

@@ -8,7 +8,7 @@ import numpy as np
 from deepconvart.images import Pixels, Size
 from deepconvart.images.filters import Field, blur, overlay, sharpen
 from deepconvart.images.resize import resize
-from deepconvart.methods.base import Report
+from deepconvart.methods.base import ProgressCallback
 from deepconvart.methods.brushwork.atlas import Atlas
 from deepconvart.methods.brushwork.matching import Matcher
 from deepconvart.methods.brushwork.placements import STEP, draw, enlarged, grid_shape
@@ -31,7 +31,7 @@ class Rebuilt(NamedTuple):
     placements: Pixels
 
 
-def from_patches(layers: Pixels, detail: Field, atlas: Atlas, seed: int, report: Report) -> Rebuilt:
+def from_patches(layers: Pixels, detail: Field, atlas: Atlas, seed: int, report: ProgressCallback) -> Rebuilt:
     """`detail` is 1 where the layers must be followed closely, and 0 where the painting's strokes may run free."""
     canvas, random = Size.of(layers), np.random.default_rng(seed)
 

@@ -8,14 +8,14 @@ from pydantic import Field
 from deepconvart import extras
 from deepconvart.images import Pixels, Size
 from deepconvart.methods import canvas, deepconvart
-from deepconvart.methods.base import Effort, Method, Task, Tier
+from deepconvart.methods.base import CostEstimate, Method, Task, Tier
 from deepconvart.methods.canvas import CanvasSettings
 from deepconvart.methods.deepconvart import DeepConvArtSettings
 from deepconvart.methods.layers import SINGLE_PASS
 
-LARGEST_AREA = 1280**2  # of the canvas that is optimised; VGG's gradients take gigabytes
+MAX_AREA = 1280**2  # of the canvas that is optimised; VGG's gradients take gigabytes
 WHOLE_AREA, STRIPS_COST = 600_000, 1.5  # a CPU reads a larger canvas in strips, which takes this much longer
-SECONDS_A_MEGAPIXEL_STEP = 10  # with the coarse steps that go with it
+SECONDS_PER_MEGAPIXEL_STEP = 10  # with the coarse steps that go with it
 DONE = 0.95  # the share of the time before the canvas is enlarged
 
 
@@ -40,8 +40,8 @@ class GatysSettings(CanvasSettings):
 
     def canvas_size(self, photo: Size) -> Size:
         """`stroke` scales the painting here, not the canvas."""
-        seen = self.seen_size(photo)
-        return seen.scaled(min(1, (LARGEST_AREA / seen.area) ** 0.5))
+        seen = self.detail_size(photo)
+        return seen.scaled(min(1, (MAX_AREA / seen.area) ** 0.5))
 
 
 def paint(task: Task[GatysSettings]) -> Pixels:
@@ -61,11 +61,11 @@ def paint(task: Task[GatysSettings]) -> Pixels:
     return canvas.finish(task, painting, photo, DONE)
 
 
-def _effort(photo: Size, output: Size, settings: GatysSettings) -> Effort:
+def _estimate_cost(photo: Size, output: Size, settings: GatysSettings) -> CostEstimate:
     area = settings.canvas_size(photo).area
-    step = area / 1e6 * SECONDS_A_MEGAPIXEL_STEP * (STRIPS_COST if area > WHOLE_AREA else 1)
+    step = area / 1e6 * SECONDS_PER_MEGAPIXEL_STEP * (STRIPS_COST if area > WHOLE_AREA else 1)
     optimising = min(settings.steps * step, settings.time_limit or float("inf"))
-    return canvas.long_effort(photo, output, settings, optimising + 2 * step)  # and the targets
+    return canvas.estimate_long_cost(photo, output, settings, optimising + 2 * step)  # and the targets
 
 
 GATYS = Method(
@@ -74,7 +74,7 @@ GATYS = Method(
     settings=GatysSettings,
     paint=paint,
     reads=canvas.reads,
-    effort=_effort,
+    estimate_cost=_estimate_cost,
     tiers=(Tier("gatys", credits=1, extra="full", gpu=True),),
     needs="painting",
 )

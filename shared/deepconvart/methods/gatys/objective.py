@@ -17,14 +17,14 @@ from deepconvart.networks.tensors import from_array, half_precision
 
 CONTENT_LAYER = 3  # relu4_1
 CONTENT_WEIGHT = 0.02
-ROUGHNESS_WEIGHT = 0.5
+TV_WEIGHT = 0.5
 OVERFLOW_WEIGHT = 100
-SMALLEST_SIDE = 32
+MIN_SIDE = 32
 STRIP_AREA = 420_000  # in float32, VGG's gradient takes over 2 KB a pixel
 STRIDE, MARGIN = 16, 32  # of VGG's deepest layer, and around a strip
 
 
-class Objective:
+class GatysLoss:
     """Each term is relative to its target's size, so the weights hold for any painting, size and depth of VGG."""
 
     def __init__(
@@ -48,9 +48,9 @@ class Objective:
         features, *grams = self.measure(image)
         style = torch.stack([_relative(*pair) for pair in zip(grams, self.grams, strict=True)]).mean()
         content = _relative(features, self.content)
-        roughness = image.diff(dim=2).square().mean() + image.diff(dim=3).square().mean()
+        tv_loss = image.diff(dim=2).square().mean() + image.diff(dim=3).square().mean()
         overflow = F.mse_loss(image, image.clamp(0, 1))
-        return style + CONTENT_WEIGHT * content + ROUGHNESS_WEIGHT * roughness + OVERFLOW_WEIGHT * overflow
+        return style + CONTENT_WEIGHT * content + TV_WEIGHT * tv_loss + OVERFLOW_WEIGHT * overflow
 
     def measure(self, image: Tensor) -> list[Tensor]:
         """The content layer's features, then each layer's Gram matrix. On a CPU, a large image is read in strips."""
@@ -104,4 +104,4 @@ def _relative(got: Tensor, wanted: Tensor) -> Tensor:
 
 def _with_area(pixels: Pixels, area: float) -> Pixels:
     size = Size.of(pixels).scaled((area / Size.of(pixels).area) ** 0.5)
-    return resize(pixels, Size(*(max(side, SMALLEST_SIDE) for side in size)))
+    return resize(pixels, Size(*(max(side, MIN_SIDE) for side in size)))

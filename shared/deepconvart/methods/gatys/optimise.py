@@ -11,8 +11,8 @@ from torch.nn import functional as F
 
 from deepconvart.images import Pixels, Size
 from deepconvart.images.resize import resize
-from deepconvart.memory import make_room
-from deepconvart.methods.gatys.objective import SMALLEST_SIDE, Objective
+from deepconvart.memory import release_memory
+from deepconvart.methods.gatys.objective import MIN_SIDE, GatysLoss
 from deepconvart.networks.encoders import VggEncoder
 from deepconvart.networks.tensors import best_device, from_array, to_array
 from deepconvart.runtime.torch_engine import frozen_vgg
@@ -29,12 +29,12 @@ def optimise(
 ) -> Iterator[tuple[float, Pixels]]:
     """After each step, yields the share of the work that is done and the best picture so far."""
     vgg, size = _vgg(settings.backbone), Size.of(photo)
-    make_room()
+    release_memory()
     image, done = from_array(start, best_device()), 0.0
     work = sum(scale**2 * ceil(scale * settings.steps) for scale in SCALES)
     for scale in SCALES:
-        stage = Size(*(max(side, SMALLEST_SIDE) for side in size.scaled(scale)))
-        objective = Objective(vgg, resize(photo, stage), paintings, settings.stroke, settings.eased_weight)
+        stage = Size(*(max(side, MIN_SIDE) for side in size.scaled(scale)))
+        objective = GatysLoss(vgg, resize(photo, stage), paintings, settings.stroke, settings.eased_weight)
         before, small = image, _resample(image, stage)
         history = min(HISTORY, HISTORY_BYTES // (2 * small.nbytes))
         for best in descend(objective, small, ceil(scale * settings.steps), history):

@@ -10,7 +10,7 @@ from deepconvart.methods.media.sheet import Sheet
 
 SCALE = 2  # tiles are cut on a larger sheet, which smooths their edges
 SIDES = (17, 8)  # in its pixels: of the ground's tiles, and of those of faces
-SHORTEST_OUTLINE = 50  # in pixels
+MIN_OUTLINE_LENGTH = 50  # in pixels
 TINTS = np.array([[0.055, 0.055, 0.055], [0.02, 0, -0.02]])  # how much stones differ in lightness and in warmth
 GROUT, GROUT_SHARE, GROUT_DARKENING = np.array([120, 112, 100], np.float32), 0.35, 0.62
 
@@ -36,7 +36,7 @@ def _from_outlines(sheet: Sheet, size: Size) -> Pixels:
     edges = np.full(size[::-1], 255, np.uint8)
     if sheet.still:
         found, _ = cv2.findContours(cv2.Canny(blur(sheet.forms, 1.5), 40, 110), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
-        cv2.polylines(edges, [SCALE * line for line in found if len(line) > 2 * SHORTEST_OUTLINE], False, 0)
+        cv2.polylines(edges, [SCALE * line for line in found if len(line) > 2 * MIN_OUTLINE_LENGTH], False, 0)
     cv2.rectangle(edges, (0, 0), (size.width - 1, size.height - 1), 0)
     return cv2.distanceTransform(edges, cv2.DIST_L2, 5)
 

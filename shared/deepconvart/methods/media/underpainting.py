@@ -11,7 +11,7 @@ from deepconvart.styles.tones import LEVELS
 
 CLARITY, CLARITY_SPREAD, CLARITY_LIMIT = 0.7, 14, 26  # local contrast; the spread is in pixels and the limit in levels
 SOFT_SKIN = 0.85  # the share of that contrast which skin is spared
-MEAN_LUMA, LEAST_GAMMA = 150, 0.55  # a sheet is lightened toward this mean
+MEAN_LUMA, MIN_GAMMA = 150, 0.55  # a sheet is lightened toward this mean
 NIGHT = (45, 85)  # a photo whose mean is below this range is not lightened
 SATURATION, MEAN_CHROMA = (1.15, 2.2), 26  # a photo's colours are strengthened, within this range, toward this mean
 # The luma from which paper is left bare, and the darkest that remains, for the subject and for a plain background.
@@ -44,7 +44,7 @@ def _own_light(sheet: Sheet) -> Field:
     black, white = np.quantile(grey[::6, ::6], [0.01, 0.99])
     levels = ((LEVELS - min(black, 50)) / (max(white, 200) - min(black, 50))).clip(0.01, 1)
     mean = float(np.clip(levels[grey[::6, ::6]].mean(), 0.05, 0.95))
-    least = np.interp(grey.mean(), NIGHT, (0.9, LEAST_GAMMA))
+    least = np.interp(grey.mean(), NIGHT, (0.9, MIN_GAMMA))
     gamma = np.clip(np.log(MEAN_LUMA / PAPER_LUMA) / np.log(mean), least, 1)
     toned = cv2.LUT(grey, (PAPER_LUMA * levels**gamma).astype(np.float32))
     toned += sheet.skin * (grey - toned)

@@ -10,22 +10,22 @@ from deepconvart.errors import StyleError
 from deepconvart.images import Pixels, Size
 from deepconvart.images.resize import resize
 from deepconvart.methods import canvas
-from deepconvart.methods.base import Effort, Method, Task, Tier
+from deepconvart.methods.base import CostEstimate, Method, Task, Tier
 from deepconvart.methods.canvas import CanvasSettings
 from deepconvart.methods.quilt.quilting import Guide, Quilt
 
 SOURCE_AREA = 256**2  # a larger painting is shrunk to this; each block searches all of it
-SHRINKING, SMALLEST_BLOCK = 2 / 3, 8
+SHRINKING, MIN_BLOCK = 2 / 3, 8
 FIRST_ALPHA, LAST_ALPHA = 0.1, 0.2  # the paper ends at 0.9, where little of a photo is left to recognise
 GUIDE_BLUR = 1
-SECONDS_A_BLOCK = 0.003
+SECONDS_PER_BLOCK = 0.003
 DONE = 0.9
 
 
 class QuiltSettings(CanvasSettings):
     block: int = Field(
         default=24,
-        ge=SMALLEST_BLOCK,
+        ge=MIN_BLOCK,
         le=128,
         title="Block size",
         description="The side of the first pass's blocks, in pixels. It should just exceed the texture's elements.",
@@ -36,7 +36,7 @@ class QuiltSettings(CanvasSettings):
 
     @property
     def blocks(self) -> list[int]:
-        return [max(SMALLEST_BLOCK, round(self.block * SHRINKING**index)) for index in range(self.passes)]
+        return [max(MIN_BLOCK, round(self.block * SHRINKING**index)) for index in range(self.passes)]
 
 
 def paint(task: Task[QuiltSettings]) -> Pixels:
@@ -82,9 +82,9 @@ def _matched(light: Pixels, like: Pixels) -> Pixels:
     return np.rint((light - light.mean()) * gain + like.mean()).clip(0, 255).astype(np.uint8)
 
 
-def _effort(photo: Size, output: Size, settings: QuiltSettings) -> Effort:
+def _estimate_cost(photo: Size, output: Size, settings: QuiltSettings) -> CostEstimate:
     blocks = sum(settings.canvas_size(photo).area / (block * 5 / 6) ** 2 for block in settings.blocks)
-    return canvas.long_effort(photo, output, settings, blocks * SECONDS_A_BLOCK)
+    return canvas.estimate_long_cost(photo, output, settings, blocks * SECONDS_PER_BLOCK)
 
 
 QUILT = Method(
@@ -93,7 +93,7 @@ QUILT = Method(
     settings=QuiltSettings,
     paint=paint,
     reads=canvas.reads,
-    effort=_effort,
+    estimate_cost=_estimate_cost,
     tiers=(Tier("quilt", credits=1, slow=True),),
     needs="painting",
 )

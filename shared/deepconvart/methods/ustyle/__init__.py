@@ -9,7 +9,7 @@ from pydantic import Field
 from deepconvart import extras
 from deepconvart.images import Pixels, Size, filters
 from deepconvart.images.resize import resize
-from deepconvart.methods.base import Effort, Images, Method, Settings, Task, Tier
+from deepconvart.methods.base import CostEstimate, Images, Method, Settings, Task, Tier
 from deepconvart.methods.ustyle import depth
 
 WORKING_AREA = 512 * 384
@@ -39,13 +39,15 @@ def paint(task: Task[UStyleSettings]) -> Pixels:
         nearness = depth.read_map(settings.depth[0], task.picture, Size.of(photo), settings.depth_bright == "far")
     else:
         nearness = depth.estimate(photo)
-    water = np.sum([share * water_of(pixels) for pixels, share in paintings], axis=0)
+    water = np.sum([share * estimate_waterbody(pixels) for pixels, share in paintings], axis=0)
     task.report(0.2)
     weight = depth.farness(nearness) * settings.style_weight
-    return rewater(resize(task.photo, task.output), photo, nearness, water, weight)
+    return transfer_waterbody(resize(task.photo, task.output), photo, nearness, water, weight)
 
 
-def rewater(large: Pixels, photo: Pixels, nearness: filters.Field, water: Pixels, weight: filters.Field) -> Pixels:
+def transfer_waterbody(
+    large: Pixels, photo: Pixels, nearness: filters.Field, water: Pixels, weight: filters.Field
+) -> Pixels:
     """Change the photo at its working size, and give the same change to a copy of any size."""
     from deepconvart.methods.ustyle.transfer import transfer
 
@@ -53,7 +55,7 @@ def rewater(large: Pixels, photo: Pixels, nearness: filters.Field, water: Pixels
     return filters.guided_filter(large, decoded, RADIUS, EPSILON)
 
 
-def water_of(pixels: Pixels) -> Pixels:
+def estimate_waterbody(pixels: Pixels) -> Pixels:
     small = at_working_size(pixels)
     return depth.water_colour(small, depth.estimate(small))
 
@@ -73,7 +75,7 @@ USTYLE = Method(
     settings=UStyleSettings,
     paint=paint,
     reads=lambda photo, _: _working_size(photo),
-    effort=lambda _, output, __: Effort(output.area / 1e6, 3 + 0.3 * output.area / 1e6),
+    estimate_cost=lambda _, output, __: CostEstimate(output.area / 1e6, 3 + 0.3 * output.area / 1e6),
     tiers=(Tier("ustyle", credits=4, extra="full"),),
     photographic=True,
     needs="painting",

@@ -10,7 +10,7 @@ from PIL import Image
 from deepconvart.config import current_config
 from deepconvart.errors import ImageError, UnavailableError
 from deepconvart.images import Picture, Pixels, Size
-from deepconvart.images.companions import read_companion
+from deepconvart.images.auxiliary import read_auxiliary
 from deepconvart.images.crop import crop_pixels
 from deepconvart.images.decode import ImageSource, label
 from deepconvart.images.filters import Field
@@ -36,7 +36,7 @@ def prior(pixels: Pixels) -> Field:
 
 
 def read_map(source: ImageSource, photo: Picture, size: Size, far_is_bright: bool) -> Field:
-    pixels = crop_pixels(read_companion(source, "depth map", photo).pixels, photo.crop)
+    pixels = crop_pixels(read_auxiliary(source, "depth map", photo).pixels, photo.crop)
     if pixels.ndim == 3 and np.ptp(pixels, axis=2).mean() > 8:
         raise ImageError(f"{label(source, 'depth map')} is in false colours: save it as grey levels")
     values = (pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)).astype(np.float32)

@@ -3,11 +3,11 @@
 from fastapi import Depends, FastAPI
 from fastapi_offline import FastAPIOffline
 
-from deepconvart.service.api.gateway import Gateway
-from deepconvart.service.api.replies import EXPECTED, MEDIA_TYPE, ProblemView, problem_reply
+from deepconvart.service.api.concurrency import ConcurrencyLimiter
+from deepconvart.service.api.error_handlers import EXPECTED, MEDIA_TYPE, ProblemView, problem_reply
+from deepconvart.service.api.middleware import RequestMiddleware
 from deepconvart.service.api.routes import account, catalogue, gallery, jobs, learning, previews, uploads
-from deepconvart.service.api.strict import refuse_unknown
-from deepconvart.service.api.turns import Turns
+from deepconvart.service.api.validation import refuse_unknown
 from deepconvart.service.context import Service
 
 
@@ -29,11 +29,11 @@ def create_app(service: Service) -> FastAPI:
     )
     app.state.service = service
     # Each kind of work has its own turns, so that a flood of visitors cannot keep a paid job waiting.
-    app.state.previewing = Turns(at_once=2, patience_seconds=3)
-    app.state.paying = Turns(at_once=2, patience_seconds=12)
-    app.state.painting = Turns(at_once=1, patience_seconds=12)
-    app.state.copying = Turns(at_once=2, patience_seconds=12)
-    app.add_middleware(Gateway, config=service.config)
+    app.state.preview_limiter = ConcurrencyLimiter(max_concurrent=2, timeout=3)
+    app.state.paid_job_limiter = ConcurrencyLimiter(max_concurrent=2, timeout=12)
+    app.state.visitor_job_limiter = ConcurrencyLimiter(max_concurrent=1, timeout=12)
+    app.state.file_limiter = ConcurrencyLimiter(max_concurrent=2, timeout=12)
+    app.add_middleware(RequestMiddleware, config=service.config)
     for module in (catalogue, previews, uploads, jobs, gallery, account, learning):
         app.include_router(module.router, prefix="/v1")
     return app

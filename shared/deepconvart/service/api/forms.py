@@ -13,14 +13,14 @@ from deepconvart.images.decode import demuxer_of
 from deepconvart.methods import DEFAULT_METHOD, METHODS, all_settings, configure
 from deepconvart.methods.base import takes_images
 from deepconvart.service import styles, uploads
-from deepconvart.service.api.callers import TheService
-from deepconvart.service.api.strict import Body, parse
+from deepconvart.service.api.dependencies import ServiceDep
+from deepconvart.service.api.validation import Body, parse
 from deepconvart.service.context import Service
 from deepconvart.service.orders.base import Order
 from deepconvart.service.orders.picture import PictureOrder
 from deepconvart.service.orders.video import VideoOrder
 from deepconvart.service.problems import Problem
-from deepconvart.service.rations import Caller
+from deepconvart.service.quotas import Caller
 from deepconvart.service.recipes import Ingredient, Recipe
 
 MAX_STYLES = 4
@@ -88,7 +88,7 @@ _JOB_OPTIONS: dict[str, Any] = {
 JobForm = create_model("JobForm", __base__=PreviewForm, **_JOB_OPTIONS)
 
 
-async def _fields(request: Request, service: TheService) -> AsyncIterator[dict[str, Any]]:
+async def _fields(request: Request, service: ServiceDep) -> AsyncIterator[dict[str, Any]]:
     """Files wait on disk until the request has its turn."""
     if request.headers.get("content-type", "").lower().startswith("application/json"):
         yield parse(AnyFields, await request.body()).model_extra or {}
@@ -100,11 +100,11 @@ async def _fields(request: Request, service: TheService) -> AsyncIterator[dict[s
         yield {name: values[0] if len(values) == 1 else values for name, values in given.items() if values}
 
 
-Fields = Annotated[dict[str, Any], Depends(_fields, scope="function")]
+FieldsDep = Annotated[dict[str, Any], Depends(_fields, scope="function")]
 
 
 def documented(form: type[BaseModel]) -> dict[str, Any]:
-    """The OpenAPI request body of a route that reads `Fields`."""
+    """The OpenAPI request body of a route that reads `FieldsDep`."""
     content = {kind: {"schema": form.model_json_schema()} for kind in ("multipart/form-data", "application/json")}
     return {"requestBody": {"required": True, "content": content}}
 

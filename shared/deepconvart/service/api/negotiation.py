@@ -7,7 +7,7 @@ from fastapi import Request
 
 FormatName = Literal["jpg", "png", "webp"]
 
-LONGEST_WAIT = 25  # API Gateway hangs up at 30 seconds
+MAX_WAIT = 25  # API Gateway hangs up at 30 seconds
 FORMAT_NAMES: dict[str, FormatName] = {
     "image/jpeg": "jpg",
     "image/jpg": "jpg",
@@ -28,7 +28,7 @@ def wanted_format(request: Request) -> FormatName | None:
 def wait_seconds(prefer: str) -> int:
     """From `Prefer: wait=N`. A bare `wait` is the longest."""
     match = re.search(r"\bwait\b(?:\s*=\s*\"?([0-9]{1,9}))?", prefer, re.IGNORECASE)
-    return min(int(match[1] or LONGEST_WAIT), LONGEST_WAIT) if match else 0
+    return min(int(match[1] or MAX_WAIT), MAX_WAIT) if match else 0
 
 
 def _first_choice(request: Request) -> str:

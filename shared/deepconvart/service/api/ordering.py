@@ -7,14 +7,14 @@ from collections.abc import Callable
 from fastapi import Request
 from starlette.datastructures import UploadFile
 
-from deepconvart.service import rations
+from deepconvart.service import quotas
 from deepconvart.service.api.forms import Form
 from deepconvart.service.context import Service
-from deepconvart.service.jobs import replays
+from deepconvart.service.jobs import idempotency
 from deepconvart.service.jobs.start import start
 from deepconvart.service.jobs.submit import submit
 from deepconvart.service.orders.base import Order
-from deepconvart.service.rations import Caller
+from deepconvart.service.quotas import Caller
 from deepconvart.service.tables import Job
 
 
@@ -33,15 +33,15 @@ async def place_order(
     def accept() -> Job:
         digest = None
         if key:  # before the uploads are read, since they may be gone
-            if earlier := replays.repeated(service, caller, key, digest := _digest(request, form)):
+            if earlier := idempotency.repeated(service, caller, key, digest := _digest(request, form)):
                 return earlier
-            rations.spend(service, caller, requests=1)
+            quotas.spend(service, caller, requests=1)
         order = read()
         job = submit(service, caller, order, site, dict(form)["webhook"], key or None, digest)
         return start(service, job, order, here(order))
 
-    turns = request.app.state.paying if caller.account_id else request.app.state.painting
-    return await turns.run(accept, caller.identity)
+    limiter = request.app.state.paid_job_limiter if caller.account_id else request.app.state.visitor_job_limiter
+    return await limiter.run(accept, caller.identity)
 
 
 def _digest(request: Request, form: Form) -> str:

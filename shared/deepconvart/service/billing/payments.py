@@ -8,12 +8,12 @@ from typing import Any
 
 from sqlalchemy import select
 
+from deepconvart.service.adapters.database import lock
 from deepconvart.service.billing import accounts, ledger
 from deepconvart.service.config import DAY
 from deepconvart.service.context import Service
 from deepconvart.service.logs import log
 from deepconvart.service.problems import Problem
-from deepconvart.service.seams.database import lock
 from deepconvart.service.tables import Key, Purchase
 
 CREDITS, ACCOUNT = "deepconvart_credits", "deepconvart_account"  # in a session's metadata

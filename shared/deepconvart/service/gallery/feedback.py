@@ -8,10 +8,10 @@ from deepconvart.service.gallery.pages import PostView, public_post, view_post
 from deepconvart.service.gallery.removal import sync_post
 from deepconvart.service.logs import log
 from deepconvart.service.problems import Problem
-from deepconvart.service.rations import Caller
+from deepconvart.service.quotas import Caller
 from deepconvart.service.tables import Post, Rating, Report
 
-MOST_RATINGS, MOST_REPORTS = 1000, 100  # of one post
+MAX_RATINGS, MAX_REPORTS = 1000, 100  # of one post
 
 
 class MethodRating(BaseModel):
@@ -27,7 +27,7 @@ def rate(service: Service, caller: Caller, post_id: str, stars: int) -> PostView
         given = {each.voter: each.stars for each in session.scalars(select(Rating).filter_by(post_id=post_id))}
         if given.keys() & voters:
             raise Problem("conflict", "You have rated this picture already.")
-        if len(given) >= MOST_RATINGS:
+        if len(given) >= MAX_RATINGS:
             raise Problem("conflict", "This picture has all the ratings that it can take.")
         session.add(Rating(post_id=post_id, voter=voters[0], stars=stars))
         post.stars, post.ratings = sum(given.values()) + stars, len(given) + 1
@@ -42,7 +42,7 @@ def report(service: Service, caller: Caller, post_id: str, reason: str) -> None:
         public_post(session, post_id)
         reporters = set(session.scalars(select(Report.reporter).filter_by(post_id=post_id)))
         earlier = next((name for name in names if name in reporters), None)
-        if earlier or len(reporters) < MOST_REPORTS:
+        if earlier or len(reporters) < MAX_REPORTS:
             session.merge(Report(post_id=post_id, reporter=earlier or names[0], reason=reason))
     log.warning("post reported", post_id=post_id)
 

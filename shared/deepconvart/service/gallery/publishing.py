@@ -11,7 +11,9 @@ from deepconvart.images.resize import shrink
 from deepconvart.methods import METHODS
 from deepconvart.methods.base import SIZE_SETTINGS
 from deepconvart.methods.retouch import FADE
-from deepconvart.service import rations
+from deepconvart.service import quotas
+from deepconvart.service.adapters.database import lock
+from deepconvart.service.adapters.queues import Message
 from deepconvart.service.context import Service
 from deepconvart.service.gallery.pages import Credit, PostView, Shown, post_folder, view_post
 from deepconvart.service.gallery.removal import forget_lapsed, sync_post
@@ -19,10 +21,8 @@ from deepconvart.service.jobs import lifecycle, outputs
 from deepconvart.service.jobs.view import LINK_SECONDS
 from deepconvart.service.logs import log
 from deepconvart.service.problems import Problem
-from deepconvart.service.rations import Caller
+from deepconvart.service.quotas import Caller
 from deepconvart.service.recipes import Ingredient, Recipe
-from deepconvart.service.seams.database import lock
-from deepconvart.service.seams.queues import Message
 from deepconvart.service.signing import new_id
 from deepconvart.service.tables import Job, Post
 from deepconvart.styles.presets import presets
@@ -64,7 +64,7 @@ def publish(service: Service, caller: Caller, job: Job, title: str) -> PostView:
             return view
         _check_room(service, session, job, waits)
     shown = draft(job, title).model_dump()
-    rations.take_publication(service, caller)
+    quotas.take_publication(service, caller)
     pictures = None if waits else _pictures(service, job)
     if pictures and service.moderate:
         service.moderate(pictures["image"])

@@ -5,11 +5,11 @@ import time
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
+from deepconvart.service.adapters.database import lock
+from deepconvart.service.adapters.queues import Message
 from deepconvart.service.context import Service
 from deepconvart.service.gallery.pages import FIRST_PAGE, post_folder, query_page
 from deepconvart.service.problems import Problem
-from deepconvart.service.seams.database import lock
-from deepconvart.service.seams.queues import Message
 from deepconvart.service.tables import Job, Post, Rating, Report
 
 LAPSED_AT_ONCE = 500

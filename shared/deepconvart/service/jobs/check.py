@@ -8,22 +8,22 @@ import time
 from sqlalchemy import update
 
 from deepconvart.service import webhooks
+from deepconvart.service.adapters.queues import MAX_DELAY, Message
 from deepconvart.service.context import Service
 from deepconvart.service.jobs import lifecycle
 from deepconvart.service.jobs.queueing import enqueue
 from deepconvart.service.jobs.view import view_job
-from deepconvart.service.seams.queues import LONGEST_DELAY, Message
 from deepconvart.service.signing import age_of
 from deepconvart.service.tables import Account, Job
 
-LONGEST_WAIT = 6 * 3600
+MAX_WAIT = 6 * 3600
 WEBHOOK_RETRY_SECONDS = (15, 60, 300, 900, 3600, 7200)
 
 
 def check_job(service: Service, job_id: str) -> None:
     with service.database.transaction() as session:
         job = lifecycle.locked(session, job_id)
-        if job and _needs_cpu(job) and (job.seconds > service.config.job_seconds or _age(job) > LONGEST_WAIT):
+        if job and _needs_cpu(job) and (job.seconds > service.config.job_seconds or _age(job) > MAX_WAIT):
             lifecycle.finish(service, session, job, "failed", lifecycle.GAVE_UP)
     if job is None:  # deleted, still being recorded, or its request was killed
         if (wait := lifecycle.RECORDING_SECONDS - age_of(job_id)) > 0:
@@ -41,7 +41,7 @@ def check_job(service: Service, job_id: str) -> None:
         due = time.time() + max(service.config.lease_seconds, _age(job) / 2)
         due = min(due, job.gpu_until) if job.gpu_until > time.time() else due
     if due:
-        service.chores.send(Message(task="check", id=job_id), delay=min(max(due - time.time(), 1), LONGEST_DELAY))
+        service.chores.send(Message(task="check", id=job_id), delay=min(max(due - time.time(), 1), MAX_DELAY))
 
 
 def give_up(service: Service, job_id: str) -> None:

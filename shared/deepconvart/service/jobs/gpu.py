@@ -1,9 +1,9 @@
 """Which jobs are offered to the GPU. It is billed for as long as it is awake, so waking it is rationed."""
 
+from deepconvart.service.adapters.counters import end_of
 from deepconvart.service.config import DAY
 from deepconvart.service.context import Service
 from deepconvart.service.orders.base import Order
-from deepconvart.service.seams.counters import end_of
 
 LARGE_SECONDS = 20
 SLOT_SECONDS = 1800
@@ -11,7 +11,7 @@ SLOT_SECONDS = 1800
 
 def suits(service: Service, order: Order, cost: int) -> bool:
     """A slow tier's time goes to codecs and seams, which a GPU does not shorten."""
-    large = order.effort.seconds > LARGE_SECONDS and not order.tier.slow
+    large = order.estimate_cost.seconds > LARGE_SECONDS and not order.tier.slow
     return bool(service.gpu and cost) and (order.tier.gpu or large)
 
 

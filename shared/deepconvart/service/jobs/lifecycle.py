@@ -4,13 +4,13 @@ import time
 
 from sqlalchemy.orm import Session
 
-from deepconvart.service import rations
+from deepconvart.service import quotas
+from deepconvart.service.adapters.queues import Message
 from deepconvart.service.billing import ledger
 from deepconvart.service.context import Service
 from deepconvart.service.jobs.queueing import next_job
 from deepconvart.service.logs import log
 from deepconvart.service.problems import Problem
-from deepconvart.service.seams.queues import Message
 from deepconvart.service.tables import Job, Status
 
 MAX_ATTEMPTS = 3
@@ -62,7 +62,7 @@ def finish(service: Service, session: Session, job: Job, status: Status, error: 
     if status == "failed" or (status == "canceled" and is_waiting(job)):
         if job.account_id:
             ledger.post(session, job.account_id, job.cost, "refund", job.id)
-        rations.give_back(service, job.ration or {})
+        quotas.release(service, job.ration or {})
         job.cost = 0
     job.ration = job.turn = None
     job.status, job.error, job.finished_at = status, error, time.time()

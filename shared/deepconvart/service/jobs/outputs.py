@@ -11,19 +11,19 @@ from deepconvart.images import Crop, Picture, Pixels, Size
 from deepconvart.images.decode import read_picture
 from deepconvart.images.encode import FORMATS, JPEG, encode
 from deepconvart.images.resize import shrink
-from deepconvart.service import rations
+from deepconvart.service import quotas
+from deepconvart.service.adapters.queues import MAX_DELAY, Message
 from deepconvart.service.config import DAY
 from deepconvart.service.context import Service
 from deepconvart.service.jobs import lifecycle
 from deepconvart.service.orders.base import ENCODING_SECONDS, Product
 from deepconvart.service.problems import Problem
-from deepconvart.service.rations import Caller
-from deepconvart.service.seams.queues import LONGEST_DELAY, Message
+from deepconvart.service.quotas import Caller
 from deepconvart.service.tables import Job
 from deepconvart.video import formats
 
 SKETCH_SIDE = 768
-MOST_COPIES = 12
+MAX_COPIES = 12
 
 
 class Result(BaseModel):
@@ -56,7 +56,7 @@ def sketch(service: Service, caller: Caller, job: Job) -> bytes:
         jpeg = service.files.get(_sketch_key(job))
     except FileNotFoundError:
         raise Problem("no_output", "The job has nothing to show yet.") from None
-    rations.spend_as_owner(service, caller, sent=len(jpeg))
+    quotas.spend_as_owner(service, caller, sent=len(jpeg))
     return jpeg
 
 
@@ -82,7 +82,7 @@ def result_of(job: Job) -> Result:
 
 
 def check_format(size: Size, format: str, advice: str = "") -> None:
-    if max(size) > (longest := FORMATS[format].longest_side):
+    if max(size) > (longest := FORMATS[format].max_side):
         detail = f"{FORMATS[format].name} holds at most {longest} pixels a side: ask for PNG."
         raise Problem("invalid_output", detail).advising(advice)
 
@@ -102,18 +102,18 @@ def copy(service: Service, caller: Caller, job: Job, size: int | None, format: s
     name = f"painting.{format}" if size in (None, full) else f"painting-{size}.{format}"
     key = f"{attempt_folder(job) if as_made else lifecycle.copies_folder(job.id)}/{name}"
 
-    counted = rations.is_download_counted(service, caller, job.id, job.expires_at or 0)
+    counted = quotas.is_download_counted(service, caller, job.id, job.expires_at or 0)
     length = service.files.size(key)
     if length is None and as_made:
         raise _deleted()
     if length is None:
         _check_room(service, caller, job)
-        rations.spend_as_owner(service, caller, seconds=counted * result.size.area * ENCODING_SECONDS)
+        quotas.spend_as_owner(service, caller, seconds=counted * result.size.area * ENCODING_SECONDS)
         same_print = bool(job.recipe["settings"].get("print_size"))
         data = encode(shrink(original(service, job), size or full, same_print).to_image(), FORMATS[format])
         _keep_copy(service, caller, job, key, data)
         length = len(data)
-    rations.spend_as_owner(service, caller, sent=counted * length)
+    quotas.spend_as_owner(service, caller, sent=counted * length)
     return key, length
 
 
@@ -139,17 +139,15 @@ def attempt_folder(job: Job) -> str:
 
 def _check_room(service: Service, caller: Caller, job: Job) -> None:
     limited = service.config.public or caller.account_id
-    if limited and len(service.files.keys(lifecycle.copies_folder(job.id))) >= MOST_COPIES:
-        detail = f"A result has at most {MOST_COPIES} other sizes and formats in a day. Ask for one of those."
+    if limited and len(service.files.keys(lifecycle.copies_folder(job.id))) >= MAX_COPIES:
+        detail = f"A result has at most {MAX_COPIES} other sizes and formats in a day. Ask for one of those."
         raise Problem("allowance_spent", detail, retry_after=DAY)
 
 
 def _keep_copy(service: Service, caller: Caller, job: Job, key: str, data: bytes) -> None:
     """Under the job's lock, which deleting it takes too."""
     if (left := (job.expires_at or 0) - time.time()) < DAY:  # the store would keep it longer than its result
-        service.chores.send(
-            Message(task="discard", id=lifecycle.copies_folder(job.id)), min(max(left, 0), LONGEST_DELAY)
-        )
+        service.chores.send(Message(task="discard", id=lifecycle.copies_folder(job.id)), min(max(left, 0), MAX_DELAY))
     with service.database.transaction() as session:
         result_of(lifecycle.existing(lifecycle.locked(session, job.id)))
         _check_room(service, caller, job)

@@ -9,9 +9,9 @@ import time
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from deepconvart.service.adapters.database import lock
+from deepconvart.service.adapters.queues import Message
 from deepconvart.service.context import Service
-from deepconvart.service.seams.database import lock
-from deepconvart.service.seams.queues import Message
 from deepconvart.service.tables import Job
 
 QUEUED = Job.turn.is_not(None), Job.finished_at.is_(None)

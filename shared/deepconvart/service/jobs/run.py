@@ -9,8 +9,9 @@ from threading import Event, Thread
 from sqlalchemy.exc import OperationalError
 
 from deepconvart.images import Pixels
-from deepconvart.methods.base import Report
+from deepconvart.methods.base import ProgressCallback
 from deepconvart.service import styles
+from deepconvart.service.adapters.queues import Message
 from deepconvart.service.config import DAY
 from deepconvart.service.context import Service
 from deepconvart.service.faults import explain
@@ -20,7 +21,6 @@ from deepconvart.service.orders import make_order
 from deepconvart.service.orders.base import Order
 from deepconvart.service.problems import Problem
 from deepconvart.service.recipes import Recipe
-from deepconvart.service.seams.queues import Message
 from deepconvart.service.tables import Job
 
 HEARTBEAT_SECONDS = 0.5
@@ -47,7 +47,7 @@ def run_job(service: Service, job_id: str | None = None) -> None:
             if order.recipe.kind == "style":
                 report(1)  # which stops a job that was canceled meanwhile
                 name, file = order.recipe.settings["name"], product.files[product.format]
-                styles.keep_learned(service, claimed.account_id, name, file)
+                styles.save_learned(service, claimed.account_id, name, file)
             result = stored
     except Interrupted:
         log.info("attempt interrupted", job_id=job_id)
@@ -95,7 +95,7 @@ def _sketcher(service: Service, claimed: Job) -> Callable[[Pixels], None]:
 
 
 @contextmanager
-def _holding(service: Service, claimed: Job) -> Iterator[Report]:
+def _holding(service: Service, claimed: Job) -> Iterator[ProgressCallback]:
     """Renew the lease and record progress until the work ends. Yields the function that the work reports to."""
     stopped, deadline, progress = Event(), time.monotonic() + service.config.job_seconds, 0.0
 

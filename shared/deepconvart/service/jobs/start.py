@@ -2,13 +2,13 @@
 
 import time
 
+from deepconvart.service.adapters.queues import Message
 from deepconvart.service.context import Service
 from deepconvart.service.jobs import gpu, lifecycle
 from deepconvart.service.jobs.queueing import enqueue
 from deepconvart.service.jobs.run import run_job
 from deepconvart.service.logs import log
 from deepconvart.service.orders.base import Order
-from deepconvart.service.seams.queues import Message
 from deepconvart.service.tables import Job
 
 

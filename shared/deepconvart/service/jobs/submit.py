@@ -2,15 +2,15 @@
 
 from sqlalchemy.orm import Session
 
-from deepconvart.service import rations
+from deepconvart.service import quotas
+from deepconvart.service.adapters.queues import Message
 from deepconvart.service.billing import ledger
 from deepconvart.service.context import Service
-from deepconvart.service.jobs import gpu, replays
+from deepconvart.service.jobs import gpu, idempotency
 from deepconvart.service.jobs.lifecycle import RECORDING_SECONDS, inputs_folder
 from deepconvart.service.orders.base import Order
 from deepconvart.service.problems import Problem
-from deepconvart.service.rations import Caller
-from deepconvart.service.seams.queues import Message
+from deepconvart.service.quotas import Caller
 from deepconvart.service.signing import age_of, new_id
 from deepconvart.service.tables import Job
 from deepconvart.service.webhooks import check_destination
@@ -27,15 +27,15 @@ def submit(
 ) -> Job:
     """Record and charge a job, or find the one that has this idempotency key. Nothing is painted here."""
     _check_allowed(service, caller, order, webhook)
-    marks = replays.marks_of(service, caller, idempotency_key) if idempotency_key else []
+    marks = idempotency.key_digests(service, caller, idempotency_key) if idempotency_key else []
     job = Job(
         account_id=caller.account_id,
         idempotency=marks[0] if marks else None,
         fingerprint=order.fingerprint,
         request=request,
         recipe=order.recipe.model_dump(),
-        cost=ledger.price(service.config, order.tier, order.effort.megapixels) if caller.account_id else 0,
-        seconds=order.effort.seconds,
+        cost=ledger.price(service.config, order.tier, order.estimate_cost.megapixels) if caller.account_id else 0,
+        seconds=order.estimate_cost.seconds,
         site=site,
         webhook=webhook,
     )
@@ -45,14 +45,14 @@ def submit(
             return earlier
     if job.seconds > service.config.job_seconds and not gpu.suits(service, order, job.cost):
         detail = "This job could not finish in a worker's time. Ask for a smaller size, or send less."
-        advice = order.advice(lambda other: other.effort.seconds <= service.config.job_seconds)
+        advice = order.advice(lambda other: other.estimate_cost.seconds <= service.config.job_seconds)
         raise Problem("too_slow", detail).advising(advice)
-    rations.spend(service, caller, seconds=order.checking_seconds, received=sum(map(len, order.files)))
+    quotas.spend(service, caller, seconds=order.checking_seconds, received=sum(map(len, order.files)))
     order.check()
 
     job.id, job.ration = new_id("job"), _take_ration(service, caller, order)
     if caller.account_id and order.unstyled:
-        job.ration = rations.take_free_job(service, caller.account_id, order.effort.megapixels)
+        job.ration = quotas.take_free_job(service, caller.account_id, order.estimate_cost.megapixels)
         job.cost = 0 if job.ration else job.cost
     try:
         earlier = _record(service, job, order, marks)
@@ -65,13 +65,15 @@ def submit(
     return earlier or job
 
 
-def _take_ration(service: Service, caller: Caller, order: Order) -> rations.Ration:
+def _take_ration(service: Service, caller: Caller, order: Order) -> quotas.QuotaUsage:
     def fits(other: Order) -> bool:
-        sending = rations.request_units(1, other.checking_seconds, sum(map(len, other.files)))  # is spent again
-        return rations.has_room_for_job(service, caller, other.effort.seconds, other.effort.megapixels, sending)
+        sending = quotas.request_units(1, other.checking_seconds, sum(map(len, other.files)))  # is spent again
+        return quotas.has_room_for_job(
+            service, caller, other.estimate_cost.seconds, other.estimate_cost.megapixels, sending
+        )
 
     try:
-        return rations.take_job(service, caller, order.effort.seconds, order.effort.megapixels)
+        return quotas.take_job(service, caller, order.estimate_cost.seconds, order.estimate_cost.megapixels)
     except Problem as refusal:
         raise refusal.advising(order.advice(fits)) from None
 
@@ -94,12 +96,12 @@ def _record(service: Service, job: Job, order: Order, marks: list[str]) -> Job |
 
 
 def _undo(service: Service, job: Job) -> None:
-    rations.give_back(service, job.ration or {})
+    quotas.release(service, job.ration or {})
     service.files.delete(inputs_folder(job.id))
 
 
 def _earlier(session: Session, job: Job, marks: list[str]) -> Job | None:
-    earlier = replays.find(session, marks)
+    earlier = idempotency.find(session, marks)
     if earlier and (earlier.fingerprint, earlier.webhook) != (job.fingerprint, job.webhook):
         raise Problem("idempotency_conflict", "This Idempotency-Key was used for a different request.")
     return earlier

@@ -13,14 +13,14 @@ from deepconvart.images import Crop, Pixels, Size
 from deepconvart.images.decode import DECODING_SECONDS, read_picture, read_size
 from deepconvart.images.resize import resize
 from deepconvart.methods import configure
-from deepconvart.methods.base import Effort, Method, Report, Settings, Tier
+from deepconvart.methods.base import CostEstimate, Method, ProgressCallback, Settings, Tier
 from deepconvart.methods.quilt import QuiltSettings, check_sample
 from deepconvart.methods.regions import check_mask_count, paint_regions
 from deepconvart.methods.ustyle import depth
 from deepconvart.service.recipes import Recipe
 from deepconvart.styles.learned import is_learned, read_painting, unpack
 from deepconvart.styles.names import find_style, unknown_style
-from deepconvart.styles.style import UNLEARNT, Style, blend
+from deepconvart.styles.style import NO_BANK_MESSAGE, Style, blend
 
 QUICK_SECONDS = 10
 CHECKING_SECONDS = 2
@@ -46,11 +46,11 @@ class Order(ABC):
     def tier(self) -> Tier: ...
 
     @abstractmethod
-    def measure(self) -> Effort:
+    def measure(self) -> CostEstimate:
         """Raises if the order cannot be carried out."""
 
     @abstractmethod
-    def fulfil(self, report: Report, show: Callable[[Pixels], None]) -> Product: ...
+    def fulfil(self, report: ProgressCallback, show: Callable[[Pixels], None]) -> Product: ...
 
     @abstractmethod
     def inspect(self) -> None:
@@ -78,13 +78,13 @@ class Order(ABC):
         return self.recipe.settings.get("style_weight") == 0
 
     @cached_property
-    def effort(self) -> Effort:
+    def estimate_cost(self) -> CostEstimate:
         return self.measure()
 
     @property
     def quick(self) -> bool:
         """Whether this process can do it while the caller waits."""
-        return self.effort.seconds < QUICK_SECONDS and (not self.tier.extra or extras.installed(self.tier.extra))
+        return self.estimate_cost.seconds < QUICK_SECONDS and (not self.tier.extra or extras.installed(self.tier.extra))
 
     @property
     def fingerprint(self) -> str:
@@ -134,7 +134,7 @@ class PaintingOrder(Order):
         for each in self.recipe.styles:
             if each.is_file:
                 if not is_learned(next(files)) and method.needs == "bank":
-                    raise StyleError(UNLEARNT)
+                    raise StyleError(NO_BANK_MESSAGE)
             elif method.needs != "description":
                 method.check_style(_named(str(each.name)))
         return sum(image_size(file).area for file in self.files[1:]) * DECODING_SECONDS

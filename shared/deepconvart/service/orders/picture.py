@@ -9,13 +9,13 @@ from deepconvart.images import Picture, Pixels, Size
 from deepconvart.images.decode import DECODING_SECONDS, read_size
 from deepconvart.images.encode import FORMATS, TIFF, encode
 from deepconvart.images.paper import advise_dpi
-from deepconvart.methods.base import Effort, Report, Tier
+from deepconvart.methods.base import CostEstimate, ProgressCallback, Tier
 from deepconvart.painting import output_size, paint_picture, painted_part, read_photo
-from deepconvart.service.likeness import is_nearly
 from deepconvart.service.orders.base import ENCODING_SECONDS, PaintingOrder, Product
+from deepconvart.service.similarity import resembles_photo
 
 # Compressing a large result takes longer than painting it, and few are ever downloaded as PNG.
-LARGEST_PNG, UNCOMPRESSED = 1_000_000, TIFF._replace(options={})
+MAX_PNG_PIXELS, UNCOMPRESSED = 1_000_000, TIFF._replace(options={})
 
 
 @dataclass(frozen=True)
@@ -31,14 +31,14 @@ class PictureOrder(PaintingOrder):
     def size(self) -> Size:
         return output_size(read_size(self.files[0]), self.configured[1], self.side)
 
-    def measure(self) -> Effort:
+    def measure(self) -> CostEstimate:
         (method, settings), photo = self.configured, read_size(self.files[0])
-        megapixels, seconds = method.effort(painted_part(photo, settings), self.size, settings)
+        megapixels, seconds = method.estimate_cost(painted_part(photo, settings), self.size, settings)
         if self.unstyled:  # the method is not run
             megapixels, seconds = self.size.area / 1e6, 0
         times = max(1, len(settings.mask))  # each region is painted whole
         files = photo.area * DECODING_SECONDS + self.measure_styles() + self.size.area * ENCODING_SECONDS
-        return Effort(times * megapixels, times * seconds + files)
+        return CostEstimate(times * megapixels, times * seconds + files)
 
     def advice(self, fits: Callable[[Self], bool]) -> str:
         def fits_at(dpi: int) -> bool:
@@ -52,14 +52,14 @@ class PictureOrder(PaintingOrder):
         style, photo = self.style(), read_photo(self.files[0], *self.configured, self.side)
         return paint_picture(photo, style, *self.configured, side=self.side)
 
-    def fulfil(self, report: Report, show: Callable[[Pixels], None]) -> Product:
+    def fulfil(self, report: ProgressCallback, show: Callable[[Pixels], None]) -> Product:
         style, photo = self.style(), read_photo(self.files[0], *self.configured)
         painting = paint_picture(photo, style, *self.configured, report, show)
         format = "jpg" if painting.alpha is None else "png"
-        lossless = "tif" if format == "jpg" and painting.size.area > LARGEST_PNG else "png"
+        lossless = "tif" if format == "jpg" and painting.size.area > MAX_PNG_PIXELS else "png"
         with ThreadPoolExecutor(1) as beside:
             handed_out = beside.submit(_encode, painting, format)
-            like_photo = is_nearly(photo, painting, style)
+            like_photo = resembles_photo(photo, painting, style)
             del photo  # encoding needs its memory
             files = {each: _encode(painting, each) for each in {lossless} - {format}} | {format: handed_out.result()}
         return Product(painting.size, format, files, like_photo, painting.crop, lossless)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from deepconvart.images import Pixels
 from deepconvart.images.decode import DECODING_SECONDS
-from deepconvart.methods.base import Effort, Report, Tier
+from deepconvart.methods.base import CostEstimate, ProgressCallback, Tier
 from deepconvart.service.orders.base import Order, Product, image_size
 from deepconvart.service.tiers import LEARNING
 from deepconvart.styles.learned import SUFFIX, read_painting
@@ -20,14 +20,14 @@ class StyleOrder(Order):
     def tier(self) -> Tier:
         return LEARNING
 
-    def measure(self) -> Effort:
+    def measure(self) -> CostEstimate:
         decoding = image_size(self.files[0], "image").area * DECODING_SECONDS
-        return Effort(1, decoding + STARTING_SECONDS + self.recipe.settings["steps"] * STEP_SECONDS)
+        return CostEstimate(1, decoding + STARTING_SECONDS + self.recipe.settings["steps"] * STEP_SECONDS)
 
     def inspect(self) -> None:
         read_painting(self.files[0])
 
-    def fulfil(self, report: Report, show: Callable[[Pixels], None]) -> Product:
+    def fulfil(self, report: ProgressCallback, show: Callable[[Pixels], None]) -> Product:
         from deepconvart.training.learn import learn
 
         file = learn(read_painting(self.files[0]), [], self.recipe.settings["steps"], report)

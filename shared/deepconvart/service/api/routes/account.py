@@ -8,8 +8,8 @@ from fastapi import APIRouter, Header, Path, Query, Request
 from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy import select
 
-from deepconvart.service.api.callers import AccountId, Buyer, Site, TheService
-from deepconvart.service.api.strict import Body
+from deepconvart.service.api.dependencies import AccountIdDep, BuyerDep, ServiceDep, SiteDep
+from deepconvart.service.api.validation import Body
 from deepconvart.service.billing import accounts, ledger, payments
 from deepconvart.service.signing import id_pattern
 from deepconvart.service.tables import Account, Entry
@@ -69,7 +69,7 @@ class Claimed(BaseModel):
 
 
 @router.get("/account")
-def account(service: TheService, account_id: AccountId) -> AccountView:
+def account(service: ServiceDep, account_id: AccountIdDep) -> AccountView:
     with service.database.transaction() as session:
         row, keys = session.get_one(Account, account_id), accounts.live_keys(session, account_id)
     views = [KeyView.model_validate(key) for key in keys]
@@ -78,8 +78,8 @@ def account(service: TheService, account_id: AccountId) -> AccountView:
 
 @router.get("/account/usage")
 def usage(
-    service: TheService,
-    account_id: AccountId,
+    service: ServiceDep,
+    account_id: AccountIdDep,
     cursor: Annotated[int | None, Query(ge=1, lt=2**62)] = None,
     limit: Annotated[int, Query(ge=1, le=200)] = 50,
 ) -> Usage:
@@ -92,7 +92,7 @@ def usage(
 
 
 @router.post("/account/keys", status_code=201)
-def create_key(service: TheService, account_id: AccountId) -> NewKey:
+def create_key(service: ServiceDep, account_id: AccountIdDep) -> NewKey:
     """To rotate a key, make a new one, put it to use, and then revoke the old."""
     with service.database.transaction() as session:
         key, text = accounts.issue_key(session, service.signer, account_id)
@@ -101,25 +101,25 @@ def create_key(service: TheService, account_id: AccountId) -> NewKey:
 
 @router.delete("/account/keys/{key_id}", status_code=204)
 def revoke_key(
-    service: TheService, account_id: AccountId, key_id: Annotated[str, Path(pattern=id_pattern("key"))]
+    service: ServiceDep, account_id: AccountIdDep, key_id: Annotated[str, Path(pattern=id_pattern("key"))]
 ) -> None:
     with service.database.transaction() as session:
         accounts.revoke_own_key(session, account_id, key_id)
 
 
 @router.post("/checkout", status_code=201)
-def checkout(service: TheService, caller: Buyer, site: Site, wanted: CheckoutRequest) -> Checkout:
+def checkout(service: ServiceDep, caller: BuyerDep, site: SiteDep, wanted: CheckoutRequest) -> Checkout:
     """Start a purchase. With a key it tops up that account; without, it opens one."""
     checkout_id, url = payments.start_checkout(service, wanted.credits, caller.account_id, site)
     return Checkout(id=checkout_id, url=url)
 
 
 @router.post("/checkout/key")
-def claim_key(service: TheService, _: Buyer, claim: Claim) -> Claimed:
+def claim_key(service: ServiceDep, _: BuyerDep, claim: Claim) -> Claimed:
     """Exchange a paid checkout for its new account's key. For a day, asking again gives the same key."""
     return Claimed(key=payments.claim_key(service, claim.checkout))
 
 
 @router.post("/stripe", status_code=204, include_in_schema=False)
-async def stripe_event(request: Request, service: TheService, stripe_signature: Annotated[str, Header()] = "") -> None:
+async def stripe_event(request: Request, service: ServiceDep, stripe_signature: Annotated[str, Header()] = "") -> None:
     await anyio.to_thread.run_sync(payments.receive_event, service, await request.body(), stripe_signature)

@@ -8,13 +8,13 @@ from pydantic import BaseModel, Field
 from deepconvart.images import Size
 from deepconvart.methods import DEFAULT_METHOD, METHODS
 from deepconvart.methods.base import Method, Tier
-from deepconvart.service.api.callers import TheService
+from deepconvart.service.api.dependencies import ServiceDep
 from deepconvart.service.billing import ledger
 from deepconvart.service.config import ServiceConfig
 from deepconvart.service.styles import style_names
 from deepconvart.service.tiers import LEARNING, VIDEO
 from deepconvart.styles.learned import SUFFIX
-from deepconvart.styles.names import kept_styles
+from deepconvart.styles.names import user_styles
 from deepconvart.styles.presets import Medium, presets
 
 PHONE_PHOTO = Size(4000, 3000)
@@ -78,15 +78,15 @@ class Catalogue(BaseModel):
 
 
 @router.get("/health")
-async def health(service: TheService) -> dict[str, str]:
+async def health(service: ServiceDep) -> dict[str, str]:
     """It never asks the database, which may be paused."""
     service.disk.check()
     return {"status": "ok"}
 
 
 @router.get("/styles")
-def styles(service: TheService) -> list[StyleView]:
-    kept = {} if service.config.public else kept_styles()
+def styles(service: ServiceDep) -> list[StyleView]:
+    kept = {} if service.config.public else user_styles()
 
     def view(name: str) -> StyleView:
         if name not in kept:
@@ -98,7 +98,7 @@ def styles(service: TheService) -> list[StyleView]:
 
 
 @router.get("/methods")
-def methods(service: TheService) -> Catalogue:
+def methods(service: ServiceDep) -> Catalogue:
     """The methods that this site can run, with their settings and prices, and its packs and limits."""
     config = service.config
     packs = config.packs if config.stripe_key else {}
@@ -125,12 +125,12 @@ def _view_method(config: ServiceConfig, name: str, method: Method[Any]) -> Metho
 
 
 def _view_tier(config: ServiceConfig, tier: Tier, method: Method[Any] | None = None) -> TierView:
-    effort = method.effort(PHONE_PHOTO, PHONE_PHOTO, method.settings(**tier.when)) if method else None
+    estimate_cost = method.estimate_cost(PHONE_PHOTO, PHONE_PHOTO, method.settings(**tier.when)) if method else None
     return TierView(
         name=tier.name,
         when=dict(tier.when),
         credits_per_megapixel=ledger.rate(config, tier),
-        phone_photo_credits=ledger.price(config, tier, effort.megapixels) if effort else None,
+        phone_photo_credits=ledger.price(config, tier, estimate_cost.megapixels) if estimate_cost else None,
         previews=not tier.costly,
         video=tier.video,
         keyless=config.opens(tier) and not config.lacks(tier),

@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Query, Request
 from pydantic import AfterValidator, BaseModel, Field
 
-from deepconvart.service.api.callers import Anyone, Identified, OwnJob, TheService
-from deepconvart.service.api.strict import Body
+from deepconvart.service.api.dependencies import CallerDep, OwnJobDep, ServiceDep, UnmeteredCallerDep
+from deepconvart.service.api.validation import Body
 from deepconvart.service.gallery import feedback, pages, publishing, removal
 from deepconvart.service.gallery.pages import Page, PostView, Shown
 from deepconvart.service.signing import id_pattern
@@ -35,7 +35,7 @@ class Complaint(Body):
 
 
 @router.get("/jobs/{job_id}/publication")
-def publication(service: TheService, job: OwnJob) -> Publication:
+def publication(service: ServiceDep, job: OwnJobDep) -> Publication:
     with service.database.transaction() as session:
         post = publishing.published(session, job)
     return Publication(draft=None if post else publishing.draft(job), post=post)
@@ -43,47 +43,47 @@ def publication(service: TheService, job: OwnJob) -> Publication:
 
 @router.put("/jobs/{job_id}/publication")
 async def publish(
-    request: Request, service: TheService, caller: Identified, job: OwnJob, caption: Caption | None = None
+    request: Request, service: ServiceDep, caller: UnmeteredCallerDep, job: OwnJobDep, caption: Caption | None = None
 ) -> PostView:
     """Show a copy of the result, with its title, styles and settings, to everyone. The photo stays private.
 
     If the post's `state` is `pending`, it is shown once the site's operator has approved it.
     """
     title = caption.title if caption else ""
-    return await request.app.state.copying.run(lambda: publishing.publish(service, caller, job, title))
+    return await request.app.state.file_limiter.run(lambda: publishing.publish(service, caller, job, title))
 
 
 @router.delete("/jobs/{job_id}/publication", status_code=204)
-def withdraw(service: TheService, job: OwnJob) -> None:
+def withdraw(service: ServiceDep, job: OwnJobDep) -> None:
     removal.withdraw(service, job.id)
 
 
 @router.get("/gallery")
 def gallery(
-    service: TheService, _: Anyone, cursor: Annotated[str | None, Query(pattern=id_pattern("post"))] = None
+    service: ServiceDep, _: CallerDep, cursor: Annotated[str | None, Query(pattern=id_pattern("post"))] = None
 ) -> Page:
     """Published results, newest first."""
     return pages.read_page(service, cursor)
 
 
 @router.get("/gallery/ratings")
-def ratings(service: TheService, _: Anyone) -> list[feedback.MethodRating]:
+def ratings(service: ServiceDep, _: CallerDep) -> list[feedback.MethodRating]:
     """The mean rating of each method."""
     return feedback.ratings_by_method(service)
 
 
 @router.get("/gallery/{post_id}")
-def post(service: TheService, _: Anyone, post_id: PostId) -> PostView:
+def post(service: ServiceDep, _: CallerDep, post_id: PostId) -> PostView:
     with service.database.transaction() as session:
         return pages.view_post(pages.public_post(session, post_id))
 
 
 @router.post("/gallery/{post_id}/rating")
-def rate(service: TheService, caller: Anyone, post_id: PostId, rating: Stars) -> PostView:
+def rate(service: ServiceDep, caller: CallerDep, post_id: PostId, rating: Stars) -> PostView:
     """Once for each account or address."""
     return feedback.rate(service, caller, post_id, rating.stars)
 
 
 @router.post("/gallery/{post_id}/report", status_code=204)
-def report(service: TheService, caller: Anyone, post_id: PostId, complaint: Complaint) -> None:
+def report(service: ServiceDep, caller: CallerDep, post_id: PostId, complaint: Complaint) -> None:
     feedback.report(service, caller, post_id, complaint.reason)

@@ -13,22 +13,22 @@ from pydantic import BaseModel
 from sqlalchemy import select
 
 from deepconvart.images.encode import FORMATS
-from deepconvart.service import rations
-from deepconvart.service.api.callers import (
-    AccountId,
-    Anyone,
+from deepconvart.service import quotas
+from deepconvart.service.api.dependencies import (
+    AccountIdDep,
+    CallerDep,
     IdempotencyKey,
-    Identified,
-    Orderer,
-    OwnJob,
-    Site,
-    TheService,
+    OwnJobDep,
+    ServiceDep,
+    SiteDep,
+    SubmitterDep,
+    UnmeteredCallerDep,
 )
-from deepconvart.service.api.forms import Fields, JobForm, documented, read_job_order
-from deepconvart.service.api.negotiation import IMAGE_REPLY, LONGEST_WAIT, wait_seconds, wanted_format, wants_image
+from deepconvart.service.api.error_handlers import problem_reply
+from deepconvart.service.api.forms import FieldsDep, JobForm, documented, read_job_order
+from deepconvart.service.api.negotiation import IMAGE_REPLY, MAX_WAIT, wait_seconds, wanted_format, wants_image
 from deepconvart.service.api.ordering import place_order
-from deepconvart.service.api.replies import problem_reply
-from deepconvart.service.api.strict import parse
+from deepconvart.service.api.validation import parse
 from deepconvart.service.context import Service
 from deepconvart.service.jobs import lifecycle, outputs
 from deepconvart.service.jobs.delete import delete_job
@@ -37,14 +37,14 @@ from deepconvart.service.logs import log
 from deepconvart.service.orders.base import QUICK_SECONDS, Order
 from deepconvart.service.orders.picture import PictureOrder
 from deepconvart.service.problems import Problem
-from deepconvart.service.rations import Caller
+from deepconvart.service.quotas import Caller
 from deepconvart.service.tables import Job
 
 INLINE_BYTES = 4_000_000  # in base64, with headers, this fits Lambda's 6 MB
 REDIRECT_SECONDS = 60
 POLL_SECONDS = 0.25
 
-Prefer = Annotated[str, Header(description=f"`wait=N` holds the reply until the job ends, {LONGEST_WAIT} s at most.")]
+Prefer = Annotated[str, Header(description=f"`wait=N` holds the reply until the job ends, {MAX_WAIT} s at most.")]
 router = APIRouter(prefix="/jobs", tags=["jobs"])
 
 
@@ -56,10 +56,10 @@ class JobPage(BaseModel):
 @router.post("", status_code=201, response_model=JobView, openapi_extra=documented(JobForm), responses=IMAGE_REPLY)
 async def create(
     request: Request,
-    service: TheService,
-    caller: Orderer,
-    site: Site,
-    fields: Fields,
+    service: ServiceDep,
+    caller: SubmitterDep,
+    site: SiteDep,
+    fields: FieldsDep,
     prefer: Prefer = "",
     idempotency_key: IdempotencyKey = None,
 ) -> Response:
@@ -76,11 +76,11 @@ async def create(
 
     def here(order: Order) -> bool:
         # On Lambda, a job that began too late in its request would be cut off.
-        in_time = time.monotonic() + order.effort.seconds < request.state.started + LONGEST_WAIT
+        in_time = time.monotonic() + order.estimate_cost.seconds < request.state.started + MAX_WAIT
         return order.quick and in_time and not prefer_async
 
     job = await place_order(request, caller, site, form, idempotency_key, read, here)
-    job = await _wait(request, service, caller, job, LONGEST_WAIT if as_image else wait_seconds(prefer))
+    job = await _wait(request, service, caller, job, MAX_WAIT if as_image else wait_seconds(prefer))
     if as_image:
         return await anyio.to_thread.run_sync(_send_picture, service, caller, site, job, wanted_format(request))
     view = view_job(service, job, site)
@@ -88,7 +88,7 @@ async def create(
 
 
 @router.post("/wake", status_code=204)
-def wake(service: TheService, _: Anyone) -> None:
+def wake(service: ServiceDep, _: CallerDep) -> None:
     """Wake the database, which may be paused, because a job is on its way."""
     with service.database.transaction() as session:
         session.connection()
@@ -96,9 +96,9 @@ def wake(service: TheService, _: Anyone) -> None:
 
 @router.get("")
 def list_jobs(
-    service: TheService,
-    account_id: AccountId,
-    site: Site,
+    service: ServiceDep,
+    account_id: AccountIdDep,
+    site: SiteDep,
     cursor: Annotated[str | None, Query(pattern=r"^\w{1,64}$")] = None,
     limit: Annotated[int, Query(ge=1, le=100)] = 20,
 ) -> JobPage:
@@ -112,25 +112,30 @@ def list_jobs(
 
 @router.get("/{job_id}")
 async def get(
-    request: Request, service: TheService, caller: Identified, site: Site, job: OwnJob, prefer: Prefer = ""
+    request: Request,
+    service: ServiceDep,
+    caller: UnmeteredCallerDep,
+    site: SiteDep,
+    job: OwnJobDep,
+    prefer: Prefer = "",
 ) -> JobView:
     return view_job(service, await _wait(request, service, caller, job, wait_seconds(prefer)), site)
 
 
 @router.post("/{job_id}/cancel")
-def cancel(service: TheService, site: Site, job: OwnJob) -> JobView:
+def cancel(service: ServiceDep, site: SiteDep, job: OwnJobDep) -> JobView:
     """Refunded if the work had not begun. A finished job stays as it is."""
     return view_job(service, lifecycle.cancel(service, job.id), site)
 
 
 @router.delete("/{job_id}", status_code=204)
-def delete(service: TheService, job: OwnJob) -> None:
+def delete(service: ServiceDep, job: OwnJobDep) -> None:
     """Cancel the job, withdraw it from the gallery, and delete its files and the uploads that it used."""
     delete_job(service, job.id)
 
 
 @router.get("/{job_id}/sketch", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}})
-def sketch(service: TheService, caller: Identified, job: OwnJob) -> Response:
+def sketch(service: ServiceDep, caller: UnmeteredCallerDep, job: OwnJobDep) -> Response:
     """The work so far, for a method that refines its picture."""
     return Response(outputs.sketch(service, caller, job), media_type="image/jpeg")
 
@@ -138,26 +143,26 @@ def sketch(service: TheService, caller: Identified, job: OwnJob) -> Response:
 @router.get("/{job_id}/output", response_class=Response, responses=IMAGE_REPLY)
 async def output(
     request: Request,
-    service: TheService,
-    caller: Identified,
-    site: Site,
-    job: OwnJob,
+    service: ServiceDep,
+    caller: UnmeteredCallerDep,
+    site: SiteDep,
+    job: OwnJobDep,
     size: Annotated[int | None, Query(ge=16, description="A long side, up to the result's.")] = None,
     format: Literal["jpg", "jpeg", "png", "webp"] | None = None,
     wait: Annotated[bool, Query(description="If the job is unfinished, wait, and redirect here until it is.")] = False,
 ) -> Response:
     """The result, or a 303 to it if it is large."""
-    if wait and not (job := await _wait(request, service, caller, job, LONGEST_WAIT)).finished:
+    if wait and not (job := await _wait(request, service, caller, job, MAX_WAIT)).finished:
         return RedirectResponse(f"{site}{request.url.path}?{request.url.query}", 303)
     name = "jpg" if format == "jpeg" else format
-    return await request.app.state.copying.run(lambda: _send_output(service, caller, site, job, size, name))
+    return await request.app.state.file_limiter.run(lambda: _send_output(service, caller, site, job, size, name))
 
 
 def _check_inline(order: PictureOrder, format: str) -> None:
     """Refuse an order whose picture could not be the reply."""
 
     def fits(other: PictureOrder) -> bool:
-        return other.quick and max(other.size) <= FORMATS[format].longest_side
+        return other.quick and max(other.size) <= FORMATS[format].max_side
 
     if not fits(order):
         advice = order.advice(fits)
@@ -170,7 +175,7 @@ async def _wait(request: Request, service: Service, caller: Caller, job: Job, se
     """If waiting is not possible, the caller still gets the job as it was."""
     try:
         if seconds and not job.finished:  # on Lambda, waiting costs as much as painting
-            await anyio.to_thread.run_sync(partial(rations.spend_as_owner, service, caller, seconds=seconds))
+            await anyio.to_thread.run_sync(partial(quotas.spend_as_owner, service, caller, seconds=seconds))
         while not job.finished and time.monotonic() < request.state.started + seconds:
             await anyio.sleep(POLL_SECONDS)
             job = await anyio.to_thread.run_sync(lifecycle.load, service, job.id)

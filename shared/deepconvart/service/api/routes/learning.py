@@ -6,10 +6,10 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
 from deepconvart.service import styles
-from deepconvart.service.api.callers import AccountId, IdempotencyKey, Orderer, Site, TheService
-from deepconvart.service.api.forms import Fields, LearningForm, documented, read_source
+from deepconvart.service.api.dependencies import AccountIdDep, IdempotencyKey, ServiceDep, SiteDep, SubmitterDep
+from deepconvart.service.api.forms import FieldsDep, LearningForm, documented, read_source
 from deepconvart.service.api.ordering import place_order
-from deepconvart.service.api.strict import parse
+from deepconvart.service.api.validation import parse
 from deepconvart.service.jobs.view import LINK_SECONDS, JobView, view_job
 from deepconvart.service.orders import make_order
 from deepconvart.service.orders.base import Order
@@ -25,7 +25,7 @@ class LearnedView(BaseModel):
 
 
 @router.get("")
-def list_learned(service: TheService, account_id: AccountId, site: Site) -> list[LearnedView]:
+def list_learned(service: ServiceDep, account_id: AccountIdDep, site: SiteDep) -> list[LearnedView]:
     return [
         LearnedView(name=name, url=urljoin(site, styles.learned_url(service, account_id, name, LINK_SECONDS)))
         for name in styles.learned_names(service, account_id)
@@ -36,10 +36,10 @@ def list_learned(service: TheService, account_id: AccountId, site: Site) -> list
 async def learn(
     request: Request,
     response: Response,
-    service: TheService,
-    caller: Orderer,
-    site: Site,
-    fields: Fields,
+    service: ServiceDep,
+    caller: SubmitterDep,
+    site: SiteDep,
+    fields: FieldsDep,
     name: str,
     idempotency_key: IdempotencyKey = None,
 ) -> JobView:
@@ -63,5 +63,5 @@ async def learn(
 
 
 @router.delete("/{name}", status_code=204)
-def delete(service: TheService, account_id: AccountId, name: str) -> None:
+def delete(service: ServiceDep, account_id: AccountIdDep, name: str) -> None:
     styles.delete_learned(service, account_id, name)

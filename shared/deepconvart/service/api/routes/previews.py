@@ -7,9 +7,9 @@ from fastapi import APIRouter, Request, Response
 from deepconvart.images import Picture
 from deepconvart.images.encode import FORMATS, encode
 from deepconvart.service import previews
-from deepconvart.service.api.callers import Previewer, TheService
+from deepconvart.service.api.dependencies import PreviewCallerDep, ServiceDep
 from deepconvart.service.api.forms import (
-    Fields,
+    FieldsDep,
     PhotoForm,
     PreviewForm,
     RegionsForm,
@@ -18,64 +18,66 @@ from deepconvart.service.api.forms import (
     read_source,
 )
 from deepconvart.service.api.negotiation import IMAGE_REPLY, wanted_format
-from deepconvart.service.api.strict import parse
+from deepconvart.service.api.validation import parse
 
 router = APIRouter(prefix="/previews", tags=["previews"])
 
 
 @router.post("", openapi_extra=documented(PreviewForm), response_class=Response, responses=IMAGE_REPLY)
-async def preview(request: Request, service: TheService, caller: Previewer, fields: Fields) -> Response:
+async def preview(request: Request, service: ServiceDep, caller: PreviewCallerDep, fields: FieldsDep) -> Response:
     """Paint up to 4 megapixels, at up to 1024 pixels. A print's `X-Crop` header is as a job's `crop`."""
     form = parse(PreviewForm, fields)
-    return await request.app.state.previewing.run(
+    return await request.app.state.preview_limiter.run(
         lambda: _reply(request, previews.preview(service, caller, read_picture_order(service, caller, form)))
     )
 
 
 @router.post("/styles", openapi_extra=documented(PhotoForm))
-async def swatches(request: Request, service: TheService, caller: Previewer, fields: Fields) -> dict[str, str]:
+async def swatches(
+    request: Request, service: ServiceDep, caller: PreviewCallerDep, fields: FieldsDep
+) -> dict[str, str]:
     """The photo in every named style, as small data URLs."""
     form = parse(PhotoForm, fields)
-    jpegs = await request.app.state.previewing.run(
+    jpegs = await request.app.state.preview_limiter.run(
         lambda: previews.swatches(service, caller, read_source(service, caller, form.photo))
     )
     return {name: _data_url(jpeg, "jpeg") for name, jpeg in jpegs.items()}
 
 
 @router.post("/suggestions", openapi_extra=documented(PhotoForm))
-async def suggestions(request: Request, service: TheService, caller: Previewer, fields: Fields) -> list[str]:
+async def suggestions(request: Request, service: ServiceDep, caller: PreviewCallerDep, fields: FieldsDep) -> list[str]:
     """The names of three presets that suit the photo, best first."""
     form = parse(PhotoForm, fields)
-    return await request.app.state.previewing.run(
+    return await request.app.state.preview_limiter.run(
         lambda: previews.suggestions(read_source(service, caller, form.photo))
     )
 
 
 @router.post("/subject", openapi_extra=documented(PhotoForm))
-async def subject(request: Request, service: TheService, caller: Previewer, fields: Fields) -> str:
+async def subject(request: Request, service: ServiceDep, caller: PreviewCallerDep, fields: FieldsDep) -> str:
     """A mask of the photo's people and animals, as a data URL. It is black if there are none."""
     form = parse(PhotoForm, fields)
-    png = await request.app.state.previewing.run(
+    png = await request.app.state.preview_limiter.run(
         lambda: previews.subject_mask(read_source(service, caller, form.photo))
     )
     return _data_url(png, "png")
 
 
 @router.post("/regions", openapi_extra=documented(RegionsForm))
-async def regions(request: Request, service: TheService, caller: Previewer, fields: Fields) -> list[str]:
+async def regions(request: Request, service: ServiceDep, caller: PreviewCallerDep, fields: FieldsDep) -> list[str]:
     """Masks as data URLs: any subject, its background, and then regions of like colour, largest first."""
     form = parse(RegionsForm, fields)
-    pngs = await request.app.state.previewing.run(
+    pngs = await request.app.state.preview_limiter.run(
         lambda: previews.masks(read_source(service, caller, form.photo), form.count)
     )
     return [_data_url(png, "png") for png in pngs]
 
 
 @router.post("/photo", openapi_extra=documented(PhotoForm), response_class=Response, responses=IMAGE_REPLY)
-async def proxy(request: Request, service: TheService, caller: Previewer, fields: Fields) -> Response:
+async def proxy(request: Request, service: ServiceDep, caller: PreviewCallerDep, fields: FieldsDep) -> Response:
     """A photo of any size and format, or a video's first frame, unpainted and small enough to preview with."""
     form = parse(PhotoForm, fields)
-    return await request.app.state.previewing.run(
+    return await request.app.state.preview_limiter.run(
         lambda: _reply(None, previews.proxy(service, caller, read_source(service, caller, form.photo)))
     )
 

@@ -10,11 +10,11 @@ from starlette.datastructures import UploadFile
 
 from deepconvart.images.decode import MAX_BYTES
 from deepconvart.service import uploads
-from deepconvart.service.api.callers import Anyone, Owner, Site, TheService
-from deepconvart.service.api.strict import Body
+from deepconvart.service.adapters.stores import FolderStore
+from deepconvart.service.api.dependencies import CallerDep, OwnerDep, ServiceDep, SiteDep
+from deepconvart.service.api.validation import Body
 from deepconvart.service.context import Service
 from deepconvart.service.problems import Problem
-from deepconvart.service.seams.stores import FolderStore
 from deepconvart.service.signing import id_pattern
 
 FORM_OVERHEAD = 10_000
@@ -33,18 +33,18 @@ class Upload(BaseModel):
 
 
 @router.post("/uploads", status_code=201)
-def create(service: TheService, caller: Anyone, site: Site, wanted: UploadRequest | None = None) -> Upload:
+def create(service: ServiceDep, caller: CallerDep, site: SiteDep, wanted: UploadRequest | None = None) -> Upload:
     upload_id, form = uploads.begin(service, caller, (wanted or UploadRequest()).size)
     return Upload(id=upload_id, url=urljoin(site, form.url), fields=form.fields)
 
 
 @router.delete("/uploads/{upload_id}", status_code=204)
-def delete(service: TheService, caller: Owner, upload_id: Annotated[str, Path(pattern=id_pattern("upl"))]) -> None:
+def delete(service: ServiceDep, caller: OwnerDep, upload_id: Annotated[str, Path(pattern=id_pattern("upl"))]) -> None:
     uploads.delete(service, caller.account_id, upload_id)
 
 
 @router.post("/files", status_code=204, include_in_schema=False)
-async def receive_file(request: Request, service: TheService, signature: str) -> None:
+async def receive_file(request: Request, service: ServiceDep, signature: str) -> None:
     store = _folder_store(service)
     key, size = store.verify("upload", signature)
     request.state.body_limit = size + FORM_OVERHEAD
@@ -59,11 +59,11 @@ async def receive_file(request: Request, service: TheService, signature: str) ->
             store.check_open(key)
             store.put(key, file.file.read())
 
-        await request.app.state.copying.run(keep)
+        await request.app.state.file_limiter.run(keep)
 
 
 @router.get("/files/{name}", include_in_schema=False)
-def send_file(service: TheService, signature: str) -> FileResponse:
+def send_file(service: ServiceDep, signature: str) -> FileResponse:
     store = _folder_store(service)
     key, _ = store.verify("download", signature)
     if store.size(key) is None:

@@ -5,10 +5,10 @@ import numpy as np
 
 from deepconvart.images import Pixels, Size
 from deepconvart.images.filters import Field, displace, overlay, to_bytes
-from deepconvart.images.resize import glance
+from deepconvart.images.resize import downsample
 
 FLOW_AREA = 384 * 216
-SMALLEST_SIDE = 32
+MIN_SIDE = 32
 # The share of the previous painting that is kept where nothing moves, and where things do. Moving a painting blurs
 # it a little, so there it is renewed sooner.
 KEPT_STILL, KEPT_MOVING = 0.97, 0.73
@@ -19,21 +19,21 @@ NOISE_LEVELS, DISTRUSTED_LEVELS = 4, 14  # of the difference between a frame and
 CUT_SHARE = 0.6  # of a frame that is distrusted after a cut
 
 
-class Steadier:
-    """For each frame: `follow` the photo, then paint it, then `steady` the painting."""
+class TemporalSmoother:
+    """For each frame: `track` the photo, then paint it, then `smooth` the painting."""
 
     def __init__(self) -> None:
         self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         self._flow.setFinestScale(1)
         self._small: Pixels | None = None
         self._painting: Pixels | None = None
-        self._unrest: Field = np.zeros(1, np.float32)
+        self._disturbance: Field = np.zeros(1, np.float32)
 
-    def follow(self, photo: Pixels) -> bool:
+    def track(self, photo: Pixels) -> bool:
         """False at the start and at a cut, where nothing is carried over."""
         size = Size.of(photo).scaled((FLOW_AREA / Size.of(photo).area) ** 0.5)
-        size = Size(*(max(side, SMALLEST_SIDE) for side in size))
-        small = glance(photo, size)
+        size = Size(*(max(side, MIN_SIDE) for side in size))
+        small = downsample(photo, size)
         before, self._small = self._small, small
         if before is None:
             self._shown = small  # the photo, carried along as its painting is
@@ -47,14 +47,14 @@ class Steadier:
         carried = warp(self._shown, self._motion)
         drifted = 1 - _trust(_mismatch(small, carried))  # a slow fade is too faint to notice between two frames
         disturbed = cv2.dilate(np.maximum(moving, drifted), np.ones((SURROUNDINGS,) * 2))
-        self._unrest = np.maximum(cv2.blur(disturbed, (9, 9)), SETTLING * self._unrest)
-        self._kept = trust * (KEPT_STILL + (KEPT_MOVING - KEPT_STILL) * self._unrest)
+        self._disturbance = np.maximum(cv2.blur(disturbed, (9, 9)), SETTLING * self._disturbance)
+        self._kept = trust * (KEPT_STILL + (KEPT_MOVING - KEPT_STILL) * self._disturbance)
         self._shown = overlay(small, carried, self._kept)
         if 1 - trust.mean() > CUT_SHARE:
             self._painting = None
         return self._painting is not None
 
-    def steady(self, painting: Pixels) -> Pixels:
+    def smooth(self, painting: Pixels) -> Pixels:
         exact = painting.astype(np.float32)  # in 8 bits, a small share of a small difference would round to nothing
         if self._painting is not None:
             exact = overlay(exact, warp(self._painting, self._motion), self._kept)

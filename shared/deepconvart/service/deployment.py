@@ -2,9 +2,9 @@
 
 import time
 
+from deepconvart.service.adapters.database import Database
 from deepconvart.service.problems import Problem
 from deepconvart.service.roles import grant_app_role
-from deepconvart.service.seams.database import Database
 
 PAUSE_SECONDS = 10
 

@@ -18,10 +18,10 @@ from sqlalchemy import Engine, event
 
 from deepconvart.errors import UnavailableError
 from deepconvart.images.encode import JPEG, encode
+from deepconvart.service.adapters.queues import MAX_DELAY, Message
+from deepconvart.service.adapters.stores import UPLOAD_SECONDS, UploadForm
 from deepconvart.service.logs import log
 from deepconvart.service.problems import Problem
-from deepconvart.service.seams.queues import LONGEST_DELAY, Message
-from deepconvart.service.seams.stores import UPLOAD_SECONDS, UploadForm
 
 # Of Rekognition's top-level labels, those that do not keep a picture out of the gallery.
 TOLERATED_LABELS = {"Alcohol", "Gambling", "Swimwear or Underwear"}
@@ -84,7 +84,7 @@ class SqsQueue:
         self._url = url
 
     def send(self, message: Message, delay: float = 0) -> None:
-        seconds = min(ceil(delay), LONGEST_DELAY)
+        seconds = min(ceil(delay), MAX_DELAY)
         client("sqs").send_message(QueueUrl=self._url, MessageBody=message.model_dump_json(), DelaySeconds=seconds)
 
 

@@ -9,36 +9,36 @@ from torch import Tensor
 from deepconvart.networks.deepconvart import DeepConvArt, Style
 from deepconvart.networks.encoders import LiteEncoder
 from deepconvart.networks.statistics import Moments
-from deepconvart.training.crops import Sources, draw_crops
-from deepconvart.training.lessons.painting import Emphasis, PaintingLesson, draw_photos, paired
+from deepconvart.training.config import TrainConfig
+from deepconvart.training.crops import Sources, sample_crops
 from deepconvart.training.loop import Tensors
-from deepconvart.training.losses import rms, texture
-from deepconvart.training.plan import Plan
+from deepconvart.training.losses import rms, style_features
+from deepconvart.training.objectives.painting import LossWeights, PaintingObjective, paired, sample_photo_batch
 
-TIMID, BOLD = 4, 0.1  # the weight of the content at boldness 0 and 1
+MAX_CONTENT_WEIGHT, MIN_CONTENT_WEIGHT = 4, 0.1  # the weight of the content at boldness 0 and 1
 
 
-class DeepConvArtLesson(PaintingLesson):
+class DeepConvArtObjective(PaintingObjective):
     network: DeepConvArt
 
-    def __init__(self, network: DeepConvArt, plan: Plan, photos: Sources, paintings: Sources) -> None:
+    def __init__(self, network: DeepConvArt, config: TrainConfig, photos: Sources, paintings: Sources) -> None:
         super().__init__()
-        self.network, self.draw = network, partial(_draw, plan, photos, paintings)
+        self.network, self.sample_batch = network, partial(_sample_batch, config, photos, paintings)
 
     def forward(self, batch: Tensors) -> Tensors:
         paintings, boldness = batch["paintings"], batch["boldness"]
-        truth = self.critic(paintings)
-        maps, probes = self.network.encoder.study(paintings)
+        truth = self.vgg_features(paintings)
+        maps, probes = self.network.encoder.encode_style(paintings)
         style = self.network.describe_features(paintings, maps, probes)
-        weights = Emphasis(
+        weights = LossWeights(
             styled=(torch.arange(len(boldness), device=boldness.device) > 0).float(),
-            patterns=0.75 + 2.25 * batch["attention"],
-            content=TIMID * (BOLD / TIMID) ** boldness,
+            remd=0.75 + 2.25 * batch["attention"],
+            content=MAX_CONTENT_WEIGHT * (MIN_CONTENT_WEIGHT / MAX_CONTENT_WEIGHT) ** boldness,
             detail=0.5 * (1 - boldness),
             tone=0.75,
             flicker=1.5 if isinstance(self.network.encoder, LiteEncoder) else 0,
         )
-        wanted = texture(paintings, truth).pick(batch["painting_of"])
+        wanted = style_features(paintings, truth).pick(batch["painting_of"])
         losses = self.score(partial(self._paint, batch, style), batch, wanted, weights)
         if probes:
             losses["probes"] = (
@@ -56,11 +56,11 @@ class DeepConvArtLesson(PaintingLesson):
         return self.network(levels, moments, style.pick(batch["painting_of"]), batch["boldness"], batch["attention"])
 
 
-def _draw(plan: Plan, photos: Sources, paintings: Sources, random: Generator, _: float) -> Tensors:
+def _sample_batch(config: TrainConfig, photos: Sources, paintings: Sources, random: Generator, _: float) -> Tensors:
     """The first photo is its own style, which teaches the network to reconstruct."""
-    batch, half = draw_photos(photos, paired(plan.batch), plan.crop, random), plan.batch // 2
+    batch, half = sample_photo_batch(photos, paired(config.batch), config.crop, random), config.batch // 2
     return batch | {
-        "paintings": torch.cat([batch["photos"][:1], draw_crops(paintings, half - 1, plan.crop, random, 0.35)]),
+        "paintings": torch.cat([batch["photos"][:1], sample_crops(paintings, half - 1, config.crop, random, 0.35)]),
         "painting_of": torch.arange(half).repeat(2),
         "boldness": torch.tensor(random.uniform(-0.05, 1.05, 2 * half)).clamp(0, 1).float(),
         "attention": torch.arange(2.0).repeat_interleave(half),

@@ -11,9 +11,9 @@ from torch.nn import functional as F
 from deepconvart.architecture import SUBJECT_MAPS
 from deepconvart.networks.subject import SubjectNet
 from deepconvart.runtime.backbones import Backbone, load_backbone
+from deepconvart.training.config import TrainConfig
 from deepconvart.training.labelled import LabelledPhotos
-from deepconvart.training.loop import Lesson, Tensors
-from deepconvart.training.plan import Plan
+from deepconvart.training.loop import Objective, Tensors
 
 MOBILENET = Backbone(
     "timm/mobilenetv3_large_100.ra_in1k",
@@ -30,12 +30,12 @@ WEIGHTS = {"subject": 1.5, "face": 0.5, "eyes": 0.5, "skin": 0.7}
 SMOOTHING = 4  # cells that are added to Dice's overlap, which is otherwise undefined for a map with nothing in it
 
 
-class SubjectLesson(Lesson):
+class SubjectObjective(Objective):
     network: SubjectNet
 
-    def __init__(self, network: SubjectNet, plan: Plan, photos: LabelledPhotos) -> None:
+    def __init__(self, network: SubjectNet, config: TrainConfig, photos: LabelledPhotos) -> None:
         super().__init__()
-        self.network, self.draw = network, partial(_draw, plan, photos)
+        self.network, self.sample_batch = network, partial(_sample_batch, config, photos)
         self.pretrained = "network.encoder."
         network.encoder[:FROZEN_LAYERS].requires_grad_(False)
 
@@ -79,5 +79,5 @@ def _dice(overlap: Tensor, total: Tensor) -> Tensor:
     return 1 - (2 * overlap + SMOOTHING) / (total + SMOOTHING)
 
 
-def _draw(plan: Plan, photos: LabelledPhotos, random: Generator, done: float) -> Tensors:
-    return photos.draw(plan.batch, plan.crop, random)
+def _sample_batch(config: TrainConfig, photos: LabelledPhotos, random: Generator, done: float) -> Tensors:
+    return photos.sample_batch(config.batch, config.crop, random)

@@ -10,20 +10,20 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from deepconvart.service.api.replies import problem_reply
+from deepconvart.service.api.error_handlers import problem_reply
 from deepconvart.service.config import AwsConfig, ServiceConfig
 from deepconvart.service.logs import log
 from deepconvart.service.problems import Problem
 from deepconvart.service.signing import same
 
 SMALL_BODY = 1_000_000  # a route that takes files raises `request.state.body_limit`
-MOST_REQUESTS = 256
-STALL_SECONDS, SLOWEST_BYTES_A_SECOND = 20, 10_000
+MAX_REQUESTS = 256
+STALL_SECONDS, MIN_BYTES_PER_SECOND = 20, 10_000
 LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "Referrer-Policy": "no-referrer"}
 
 
-class Gateway:
+class RequestMiddleware:
     def __init__(self, app: ASGIApp, config: ServiceConfig) -> None:
         self.app, self.config, self._requests = app, config, 0
 
@@ -47,7 +47,7 @@ class Gateway:
 
         self._requests += 1
         try:
-            if self._requests > MOST_REQUESTS:
+            if self._requests > MAX_REQUESTS:
                 raise Problem("busy", "The server has too many requests. Try again in a moment.", retry_after=2)
             self._check_origin(request)
             await self.app(scope, _Body(request, receive).receive, send_with_headers)
@@ -103,7 +103,7 @@ class _Body:
         except TimeoutError:
             raise Problem("request_timeout", "The request's body stopped arriving, or came too slowly.") from None
         length, self._whole = len(message.get("body", b"")), not message.get("more_body")
-        earned = length / SLOWEST_BYTES_A_SECOND - (time.monotonic() - asked)
+        earned = length / MIN_BYTES_PER_SECOND - (time.monotonic() - asked)
         self._length, self._seconds = self._length + length, min(STALL_SECONDS, self._seconds + earned)
         self._check_length(self._length)
         return message

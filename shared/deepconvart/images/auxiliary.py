@@ -6,21 +6,21 @@ from math import isclose
 from deepconvart.errors import ImageError
 from deepconvart.images import Picture, Size
 from deepconvart.images.decode import ImageSource, label, read_picture
-from deepconvart.images.turning import Turn
+from deepconvart.images.orientation import Orientation
 
-LONGEST_SIDE = 2048  # no finer detail of a mask or a depth map is used
+MAX_AUXILIARY_SIDE = 2048  # no finer detail of a mask or a depth map is used
 SHAPE_TOLERANCE = 0.04
 
 
-def read_companion(source: ImageSource, role: str, photo: Picture) -> Picture:
+def read_auxiliary(source: ImageSource, role: str, photo: Picture) -> Picture:
     """It may have any size, but must have the uncropped photo's shape. 16-bit grey is kept as it is, in one channel.
 
     Programs that ignore EXIF make one that fits the photo's pixels as stored. That is turned as the photo was.
     """
-    picture = read_picture(source, role, needed=lambda size: size.with_long_side(LONGEST_SIDE), deep=True)
+    picture = read_picture(source, role, needed=lambda size: size.with_long_side(MAX_AUXILIARY_SIDE), deep=True)
     if _alike(picture.size, photo.whole_size):
         return picture
-    turn = Turn.of_exif(photo.orientation)
+    turn = Orientation.of_exif(photo.orientation)
     if turn.transposed and _alike(Size(*picture.size[::-1]), photo.whole_size):
         alpha = None if picture.alpha is None else turn.apply(picture.alpha)
         return replace(picture, pixels=turn.apply(picture.pixels), alpha=alpha)

@@ -10,21 +10,21 @@ from torch.nn import functional as F
 
 from deepconvart.networks.tensors import half_precision
 from deepconvart.networks.ustyle import CHANNELS, UStyle
-from deepconvart.training.crops import Sources, draw_crops
-from deepconvart.training.loop import Lesson, Tensors
-from deepconvart.training.plan import Plan
+from deepconvart.training.config import TrainConfig
+from deepconvart.training.crops import Sources, sample_crops
+from deepconvart.training.loop import Objective, Tensors
 
 PHOTO_SHARE = 0.6  # of the steps
 COMPARED_LEVELS = 2
 XYZ = [[0.4339, 0.3762, 0.1899], [0.2126, 0.7152, 0.0722], [0.0178, 0.1095, 0.8728]]  # of linear sRGB, over white's
 
 
-class UStyleLesson(Lesson):
+class UStyleObjective(Objective):
     network: UStyle
 
-    def __init__(self, network: UStyle, plan: Plan, photos: Sources, underwater: Sources) -> None:
+    def __init__(self, network: UStyle, config: TrainConfig, photos: Sources, underwater: Sources) -> None:
         super().__init__()
-        self.network, self.draw = network, partial(_draw, plan, photos, underwater)
+        self.network, self.sample_batch = network, partial(_sample_batch, config, photos, underwater)
 
     def forward(self, batch: Tensors) -> Tensors:
         image = batch["image"]
@@ -47,10 +47,12 @@ class UStyleLesson(Lesson):
         return [batch["image"], self.network.decode(self.network.encode(batch["image"]))]
 
 
-def _draw(plan: Plan, photos: Sources, underwater: Sources, random: Generator, done: float) -> Tensors:
+def _sample_batch(config: TrainConfig, photos: Sources, underwater: Sources, random: Generator, done: float) -> Tensors:
     """On photos, the blocks open one by one from the finest. Recolouring covers waters that the pictures lack."""
     levels = min(1 + int(done / PHOTO_SHARE * len(CHANNELS)), len(CHANNELS))
-    crops = draw_crops(photos if done < PHOTO_SHARE else underwater, plan.batch, plan.crop, random, recoloured=0.4)
+    crops = sample_crops(
+        photos if done < PHOTO_SHARE else underwater, config.batch, config.crop, random, recoloured=0.4
+    )
     return {"image": crops, "levels": torch.tensor(levels)}
 
 

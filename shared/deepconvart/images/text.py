@@ -10,25 +10,27 @@ from deepconvart.images import Pixels
 
 # OpenCV's own font, which has Latin, Cyrillic, Hebrew and Arabic, fills in what this one lacks.
 FONT = Path(__file__).parent / "fonts" / "micro-hei.ttf.gz"
-LONGEST = 200  # characters
+MAX_CHARACTERS = 200  # characters
 ELLIPSIS = "\u2026"
 
 
-class Pen(NamedTuple):
+class TextStyle(NamedTuple):
     size: int  # in pixels
     colour: tuple[int, int, int]
     weight: int = 400
 
 
-class Lettering:
+class TextRenderer:
     """Not for use by several threads at once."""
 
     def __init__(self) -> None:
         self._own, self._wide = cv2.FontFace("sans"), cv2.FontFace(str(FONT))
 
-    def write(self, pixels: Pixels, text: str, left: int, baseline: int, width: int, pen: Pen) -> None:
+    def write(self, pixels: Pixels, text: str, left: int, baseline: int, width: int, pen: TextStyle) -> None:
         """Text that is wider than `width` is cut short."""
-        text = "".join(char if char.isprintable() else " " for char in unicodedata.normalize("NFC", text))[:LONGEST]
+        text = "".join(char if char.isprintable() else " " for char in unicodedata.normalize("NFC", text))[
+            :MAX_CHARACTERS
+        ]
         # Arabic letters join only if their font comes first.
         face = self._own if any(unicodedata.bidirectional(char) == "AL" for char in text) else self._wide
         lines = [text, *(text[:length].rstrip() + ELLIPSIS for length in range(len(text) - 1, 0, -1))]

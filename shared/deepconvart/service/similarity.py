@@ -13,12 +13,12 @@ DETAIL_BLUR, WINDOW = 2, 4  # in pixels at that side
 NOISE = 4  # a variance in 8-bit levels, below which detail is not seen
 
 # Of the photo's detail. Paintings at full strength keep 0.2 to 0.7, and faint ones over 0.75.
-MOST_KEPT, MOST_KEPT_IN_OWN_COLOURS, MOST_KEPT_WITHOUT_STROKES = 0.8, 0.74, 0.6
-LEAST_ADDED = 0.06  # in doublings of the detail's energy; a blurred photo gains none
+MAX_KEPT, MAX_KEPT_IN_OWN_COLOURS, MAX_KEPT_WITHOUT_STROKES = 0.8, 0.74, 0.6
+MIN_ADDED = 0.06  # in doublings of the detail's energy; a blurred photo gains none
 OWN_COLOURS, SAME_PICTURE = 20, 8  # the most that four fifths of the picture shift, in 8-bit levels
 
 
-def is_nearly(photo: Picture, result: Picture, style: Style) -> bool:
+def resembles_photo(photo: Picture, result: Picture, style: Style) -> bool:
     """Colours alone decide nothing: a painting may keep them, in whole or in part."""
     size = result.size.with_long_side(min(SIDE, max(result.size)))
     before, after = (resize(each.pixels, size) for each in (photo, result))
@@ -37,13 +37,13 @@ def is_nearly(photo: Picture, result: Picture, style: Style) -> bool:
     energy = old_energy + new_energy + 2 * NOISE
     kept = (2 * shared / energy).sum() / max((1 - 2 * NOISE / energy).sum(), 1e-6)
     if shift(after) > OWN_COLOURS:
-        return bool(kept > MOST_KEPT)
+        return bool(kept > MAX_KEPT)
     # The strokes of a photo that is its own style are more of the photo, however little of its detail stays in place.
     paintings = [(crop_pixels(x.pixels, photo.crop), share) for x, share in style.parts() if isinstance(x, Painting)]
     if sum(share for pixels, share in paintings if shift(pixels) < SAME_PICTURE) > 0.5:
         return True
     added = np.log2((new_energy + NOISE) / (old_energy + NOISE)).clip(0).mean()
-    return bool(kept > (MOST_KEPT_WITHOUT_STROKES if added < LEAST_ADDED else MOST_KEPT_IN_OWN_COLOURS))
+    return bool(kept > (MAX_KEPT_WITHOUT_STROKES if added < MIN_ADDED else MAX_KEPT_IN_OWN_COLOURS))
 
 
 def _detail(pixels: Pixels) -> Pixels:

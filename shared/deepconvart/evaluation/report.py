@@ -16,7 +16,7 @@ SHEET_ROWS = 10
 
 
 @dataclass
-class Outcome:
+class EvaluationReport:
     scores: dict[str, list[dict[str, float]]] = field(default_factory=dict)  # of each pair, by contestant
     findings: list[str] = field(default_factory=list)
     plots: dict[str, Figure] = field(default_factory=dict)

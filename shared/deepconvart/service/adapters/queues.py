@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from deepconvart.files import write_atomically
 
-LONGEST_DELAY = 900  # SQS's limit
+MAX_DELAY = 900  # SQS's limit
 
 
 class Message(BaseModel):

@@ -6,13 +6,13 @@ from typing import Annotated
 from fastapi import Depends, Header, Path, Query, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from deepconvart.service import rations
+from deepconvart.service import quotas
 from deepconvart.service.billing import accounts
 from deepconvart.service.config import AwsConfig
 from deepconvart.service.context import Service
 from deepconvart.service.jobs import lifecycle
 from deepconvart.service.problems import Problem
-from deepconvart.service.rations import Caller
+from deepconvart.service.quotas import Caller
 from deepconvart.service.tables import Job
 
 CHECKOUT_REQUESTS = 20  # what one counts as, since it calls Stripe
@@ -25,10 +25,10 @@ async def _service(request: Request) -> Service:
     return request.app.state.service
 
 
-TheService = Annotated[Service, Depends(_service)]
+ServiceDep = Annotated[Service, Depends(_service)]
 
 
-async def _site(request: Request, service: TheService) -> str:
+async def _site(request: Request, service: ServiceDep) -> str:
     if service.config.public_url:
         return service.config.public_url.rstrip("/")
     if isinstance(service.config, AwsConfig):  # CloudFront's function overwrites this header
@@ -36,7 +36,7 @@ async def _site(request: Request, service: TheService) -> str:
     return str(request.base_url).rstrip("/")
 
 
-def _identified(request: Request, service: TheService, bearer: Bearer) -> Caller:
+def _caller(request: Request, service: ServiceDep, bearer: Bearer) -> Caller:
     """A key's holder or a visitor. A faulty key is an error, never a visitor."""
     visitor, *formerly = service.signer.signatures("visitor", _address(request, service))
     if "authorization" not in request.headers:
@@ -44,43 +44,43 @@ def _identified(request: Request, service: TheService, bearer: Bearer) -> Caller
     return Caller(visitor, accounts.authenticate(service, bearer.credentials.strip() if bearer else "").account_id)
 
 
-Identified = Annotated[Caller, Depends(_identified)]  # and not yet counted
+UnmeteredCallerDep = Annotated[Caller, Depends(_caller)]  # and not yet counted
 
 
-def _anyone(service: TheService, caller: Identified) -> Caller:
-    rations.spend(service, caller, requests=1)
+def _metered_caller(service: ServiceDep, caller: UnmeteredCallerDep) -> Caller:
+    quotas.spend(service, caller, requests=1)
     return caller
 
 
-def _previewer(service: TheService, caller: Identified) -> Caller:
-    rations.take_preview(service, caller)
+def _preview_caller(service: ServiceDep, caller: UnmeteredCallerDep) -> Caller:
+    quotas.take_preview(service, caller)
     return caller
 
 
-def _owner(service: TheService, caller: Identified) -> Caller:
-    rations.pace_owner(service, caller)
+def _owner(service: ServiceDep, caller: UnmeteredCallerDep) -> Caller:
+    quotas.pace_owner(service, caller)
     return caller
 
 
-def _buyer(service: TheService, caller: Identified) -> Caller:
-    rations.pace_owner(service, caller, CHECKOUT_REQUESTS)
+def _buyer(service: ServiceDep, caller: UnmeteredCallerDep) -> Caller:
+    quotas.pace_owner(service, caller, CHECKOUT_REQUESTS)
     return caller
 
 
-def _orderer(service: TheService, caller: Identified, key: IdempotencyKey = None) -> Caller:
+def _submitter(service: ServiceDep, caller: UnmeteredCallerDep, key: IdempotencyKey = None) -> Caller:
     """A repeated request must find its job, even if that job spent the allowance."""
-    return _owner(service, caller) if key else _anyone(service, caller)
+    return _owner(service, caller) if key else _metered_caller(service, caller)
 
 
-Site = Annotated[str, Depends(_site)]
-Anyone = Annotated[Caller, Depends(_anyone)]
-Previewer = Annotated[Caller, Depends(_previewer)]
-Owner = Annotated[Caller, Depends(_owner)]
-Buyer = Annotated[Caller, Depends(_buyer)]
-Orderer = Annotated[Caller, Depends(_orderer)]
+SiteDep = Annotated[str, Depends(_site)]
+CallerDep = Annotated[Caller, Depends(_metered_caller)]
+PreviewCallerDep = Annotated[Caller, Depends(_preview_caller)]
+OwnerDep = Annotated[Caller, Depends(_owner)]
+BuyerDep = Annotated[Caller, Depends(_buyer)]
+SubmitterDep = Annotated[Caller, Depends(_submitter)]
 
 
-async def _account_id(caller: Anyone) -> str:
+async def _account_id(caller: CallerDep) -> str:
     if caller.account_id is None:
         raise Problem("key_required", "Send an API key, as 'Authorization: Bearer KEY'.")
     return caller.account_id
@@ -88,23 +88,23 @@ async def _account_id(caller: Anyone) -> str:
 
 def _own_job(
     request: Request,
-    service: TheService,
-    caller: Identified,
+    service: ServiceDep,
+    caller: UnmeteredCallerDep,
     job_id: Annotated[str, Path(pattern=r"^\w{1,64}$")],
     token: Annotated[str, Query(description="For a job that was made without a key.")] = "",
 ) -> Job:
     """Someone else's job looks the same as none."""
     has_token = service.signer.verify("job", job_id, token)
     if not has_token:
-        rations.spend(service, caller, requests=1)
+        quotas.spend(service, caller, requests=1)
     elif request.method != "DELETE":  # no limit keeps an owner from withdrawing or deleting
-        rations.pace_owner(service, caller)
+        quotas.pace_owner(service, caller)
     job = lifecycle.load(service, job_id) if has_token or caller.account_id else None
     return lifecycle.existing(job if job and (has_token or job.account_id == caller.account_id) else None)
 
 
-AccountId = Annotated[str, Depends(_account_id)]
-OwnJob = Annotated[Job, Depends(_own_job)]
+AccountIdDep = Annotated[str, Depends(_account_id)]
+OwnJobDep = Annotated[Job, Depends(_own_job)]
 
 
 def _address(request: Request, service: Service) -> str:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from math import ceil
 from typing import Any, NamedTuple
 
+from deepconvart.service.adapters.counters import end_of
 from deepconvart.service.config import DAY
 from deepconvart.service.context import Service
 from deepconvart.service.logs import log
 from deepconvart.service.problems import Problem
-from deepconvart.service.seams.counters import end_of
 
 PREVIEW_SECONDS = 0.8
 PUBLISHING_SECONDS = 20  # what one moderation check costs, as painting time
@@ -17,7 +17,7 @@ RESULT_BYTES = 500_000  # a megapixel, as a JPEG
 FIRST_MEGABYTES = 100  # so that one credit is enough for the largest file
 USE_A_KEY = "Come back tomorrow, or use an API key."
 
-Ration = dict[str, Any]  # what was taken: by counter, the amount and the end of its window
+QuotaUsage = dict[str, Any]  # what was taken: by counter, the amount and the end of its window
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Caller:
         return (self.account_id,) if self.account_id else (self.visitor, *self.formerly)
 
 
-class Share(NamedTuple):
+class QuotaCharge(NamedTuple):
     counter: str
     amount: int
     limit: int
@@ -44,13 +44,13 @@ class Share(NamedTuple):
     window: int = DAY
 
 
-def is_rationed(service: Service, caller: Caller) -> bool:
+def has_quotas(service: Service, caller: Caller) -> bool:
     """Whether the caller is a visitor to a public site."""
     return service.config.public and not caller.account_id
 
 
 def spend(service: Service, caller: Caller, requests: int = 0, seconds: float = 0, received: int = 0) -> None:
-    if is_rationed(service, caller):
+    if has_quotas(service, caller):
         _take(service, *_allowance(service, caller, request_units(requests, seconds, received)))
 
 
@@ -58,23 +58,25 @@ def request_units(requests: int, seconds: float, received: int) -> int:
     return requests + _units(seconds) + received // 10**6
 
 
-def take_job(service: Service, caller: Caller, seconds: float, megapixels: float) -> Ration:
+def take_job(service: Service, caller: Caller, seconds: float, megapixels: float) -> QuotaUsage:
     """A visitor's job, with its first download."""
-    return _take(service, *_job_shares(service, caller, seconds, megapixels)) if is_rationed(service, caller) else {}
+    return _take(service, *_job_charges(service, caller, seconds, megapixels)) if has_quotas(service, caller) else {}
 
 
 def has_room_for_job(service: Service, caller: Caller, seconds: float, megapixels: float, units: int) -> bool:
     """Whether a visitor could take such a job now, and `units` besides. Nothing is taken."""
     return all(
-        service.counters.add(share.counter, 0, share.limit - share.amount, end_of(share.window))
-        for share in _job_shares(service, caller, seconds, megapixels, units)
+        service.counters.add(charge.counter, 0, charge.limit - charge.amount, end_of(charge.window))
+        for charge in _job_charges(service, caller, seconds, megapixels, units)
     )
 
 
-def take_free_job(service: Service, account_id: str, megapixels: float) -> Ration:
+def take_free_job(service: Service, account_id: str, megapixels: float) -> QuotaUsage:
     """Empty if today's quota has no room for it."""
     try:
-        return _take(service, Share(f"free:{account_id}", ceil(megapixels), service.config.free_megapixels_a_day, ""))
+        return _take(
+            service, QuotaCharge(f"free:{account_id}", ceil(megapixels), service.config.free_megapixels_a_day, "")
+        )
     except Problem:
         return {}
 
@@ -83,7 +85,7 @@ def take_preview(service: Service, caller: Caller, seconds: float = PREVIEW_SECO
     """A preview is taken on arrival, at the usual cost. One that proves slower takes the rest as well."""
     if service.config.public and seconds > 0:
         limit, refusal = service.config.visitor_previews_a_minute, "Too many previews. Wait a moment."
-        pace = Share(f"previews:{caller.identity}", ceil(seconds), limit, refusal, "rate_limited", 60)
+        pace = QuotaCharge(f"previews:{caller.identity}", ceil(seconds), limit, refusal, "rate_limited", 60)
         _take(service, pace, *_allowance(service, caller, _units(seconds)))
 
 
@@ -95,36 +97,36 @@ def take_publication(service: Service, caller: Caller) -> None:
 def take_upload(service: Service, account_id: str, size: int, credits: int) -> None:
     limit = FIRST_MEGABYTES + credits * service.config.upload_megabytes_a_credit
     refusal = f"The account's credits allow {limit} MB of uploads today. Give each upload's size, or buy more credits."
-    _take(service, Share(f"uploads:{account_id}", ceil(size / 10**6), limit, refusal))
+    _take(service, QuotaCharge(f"uploads:{account_id}", ceil(size / 10**6), limit, refusal))
 
 
 def pace_owner(service: Service, caller: Caller, requests: int = 1) -> None:
     """For what must work when the allowance is spent."""
-    if is_rationed(service, caller):
+    if has_quotas(service, caller):
         limit, refusal = service.config.owner_requests_a_minute, "Too many requests. Wait a moment."
-        _take(service, Share(f"requests:{caller.visitor}", requests, limit, refusal, "rate_limited", 60))
+        _take(service, QuotaCharge(f"requests:{caller.visitor}", requests, limit, refusal, "rate_limited", 60))
 
 
 def spend_as_owner(service: Service, caller: Caller, seconds: float = 0, sent: int = 0) -> None:
     """Waiting for a job and downloading it are counted apart from the allowance."""
-    if is_rationed(service, caller):
+    if has_quotas(service, caller):
         units, config, refusal = _units(seconds, sent), service.config, "Today's free downloads are used up."
         _take(
             service,
-            Share(f"owner units:{caller.visitor}", units, config.owner_units_a_day, refusal),
-            Share("owner units", units, config.owner_ceiling_units_a_day, refusal, "ceiling_reached"),
+            QuotaCharge(f"owner units:{caller.visitor}", units, config.owner_units_a_day, refusal),
+            QuotaCharge("owner units", units, config.owner_ceiling_units_a_day, refusal, "ceiling_reached"),
         )
 
 
 def is_download_counted(service: Service, caller: Caller, job_id: str, expires_at: float) -> bool:
     """A result's first download came with its job, so nothing can refuse it."""
     until = ceil(expires_at / DAY) * DAY
-    return is_rationed(service, caller) and not service.counters.add(f"downloaded:{job_id}", 1, 1, until)
+    return has_quotas(service, caller) and not service.counters.add(f"downloaded:{job_id}", 1, 1, until)
 
 
-def give_back(service: Service, ration: Ration) -> None:
+def release(service: Service, usage: QuotaUsage) -> None:
     try:
-        for counter, (amount, until) in ration.items():
+        for counter, (amount, until) in usage.items():
             service.counters.add(counter, -amount, 10**15, until)
     except Exception:  # the refund or refusal that this belongs to matters more
         log.exception("a ration could not be given back")
@@ -134,32 +136,34 @@ def _units(seconds: float, sent: int = 0) -> int:
     return int(10 * seconds) + sent // 10**5
 
 
-def _job_shares(service: Service, caller: Caller, seconds: float, megapixels: float, units: int = 0) -> list[Share]:
+def _job_charges(
+    service: Service, caller: Caller, seconds: float, megapixels: float, units: int = 0
+) -> list[QuotaCharge]:
     limit = service.config.visitor_jobs_a_day
-    job = Share(f"jobs:{caller.visitor}", 1, limit, f"You have made today's {limit} free paintings. {USE_A_KEY}")
+    job = QuotaCharge(f"jobs:{caller.visitor}", 1, limit, f"You have made today's {limit} free paintings. {USE_A_KEY}")
     return [job, *_allowance(service, caller, units + _units(seconds, int(megapixels * RESULT_BYTES)))]
 
 
-def _allowance(service: Service, caller: Caller, units: int) -> list[Share]:
+def _allowance(service: Service, caller: Caller, units: int) -> list[QuotaCharge]:
     """An address's share comes before the ceiling, so that one address cannot use up everyone's."""
     config = service.config
     if caller.account_id:
         refusal = "The account has used today's free previews and publications. Its jobs are not affected."
-        return [Share(f"units:{caller.account_id}", units, config.account_units_a_day, refusal)]
+        return [QuotaCharge(f"units:{caller.account_id}", units, config.account_units_a_day, refusal)]
     yours, everyones = "You have used today's free allowance.", "Today's free painting is used up for everyone."
     return [
-        Share(f"units:{caller.visitor}", units, config.visitor_units_a_day, f"{yours} {USE_A_KEY}"),
-        Share("units", units, config.ceiling_units_a_day, f"{everyones} {USE_A_KEY}", "ceiling_reached"),
+        QuotaCharge(f"units:{caller.visitor}", units, config.visitor_units_a_day, f"{yours} {USE_A_KEY}"),
+        QuotaCharge("units", units, config.ceiling_units_a_day, f"{everyones} {USE_A_KEY}", "ceiling_reached"),
     ]
 
 
-def _take(service: Service, *shares: Share) -> Ration:
+def _take(service: Service, *charges: QuotaCharge) -> QuotaUsage:
     """All of them, or none."""
-    taken: Ration = {}
-    for share in (share for share in shares if share.amount):
-        until = end_of(share.window)
-        if not service.counters.add(share.counter, share.amount, share.limit, until):
-            give_back(service, taken)
-            raise Problem(share.code, share.refusal, retry_after=until - time.time())
-        taken[share.counter] = share.amount, until
+    taken: QuotaUsage = {}
+    for charge in (charge for charge in charges if charge.amount):
+        until = end_of(charge.window)
+        if not service.counters.add(charge.counter, charge.amount, charge.limit, until):
+            release(service, taken)
+            raise Problem(charge.code, charge.refusal, retry_after=until - time.time())
+        taken[charge.counter] = charge.amount, until
     return taken

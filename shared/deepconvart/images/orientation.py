@@ -7,7 +7,7 @@ import cv2
 from deepconvart.images import Pixels
 
 
-class Turn(NamedTuple):
+class Orientation(NamedTuple):
     """Its steps are taken in this order."""
 
     transposed: bool = False
@@ -15,7 +15,7 @@ class Turn(NamedTuple):
     inverted: bool = False
 
     @classmethod
-    def of_exif(cls, orientation: int) -> Turn:
+    def of_exif(cls, orientation: int) -> Orientation:
         return cls(orientation in {5, 6, 7, 8}, orientation in {2, 3, 6, 7}, orientation in {3, 4, 7, 8})
 
     def apply(self, pixels: Pixels) -> Pixels:

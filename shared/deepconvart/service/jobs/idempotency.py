@@ -3,13 +3,13 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from deepconvart.service.adapters.database import lock
 from deepconvart.service.context import Service
-from deepconvart.service.rations import Caller
-from deepconvart.service.seams.database import lock
+from deepconvart.service.quotas import Caller
 from deepconvart.service.tables import Job
 
 
-def marks_of(service: Service, caller: Caller, key: str) -> list[str]:
+def key_digests(service: Service, caller: Caller, key: str) -> list[str]:
     """The first is stored with a new job. A job from before the secret was replaced has one of the others."""
     lasting = bool(caller.account_id)  # an address, which could be guessed, needs the secret to hide it
     return [mark for identity in caller.identities for mark in service.signer.signatures(identity, key, lasting)]
@@ -25,5 +25,5 @@ def find(session: Session, marks: list[str]) -> Job | None:
 def repeated(service: Service, caller: Caller, key: str, request: str) -> Job | None:
     """The job of this very request."""
     with service.database.transaction() as session:
-        job = find(session, marks_of(service, caller, key))
+        job = find(session, key_digests(service, caller, key))
     return job if job and job.request == request else None

@@ -9,10 +9,10 @@ import anyio
 from deepconvart.service.problems import Problem
 
 
-class Turns:
-    def __init__(self, at_once: int, patience_seconds: float) -> None:
-        self._slots, self._patience = anyio.Semaphore(at_once), patience_seconds
-        self._at_once = at_once
+class ConcurrencyLimiter:
+    def __init__(self, max_concurrent: int, timeout: float) -> None:
+        self._slots, self._timeout = anyio.Semaphore(max_concurrent), timeout
+        self._max_concurrent = max_concurrent
         self._own_slots: WeakValueDictionary[str, anyio.Semaphore] = WeakValueDictionary()
 
     async def run[T](self, work: Callable[[], T], caller: str | None = None) -> T:
@@ -20,10 +20,10 @@ class Turns:
 
         A caller's further requests wait apart, so that they do not all come before another caller's first.
         """
-        own = [self._own_slots.setdefault(caller, anyio.Semaphore(self._at_once))] if caller else []
+        own = [self._own_slots.setdefault(caller, anyio.Semaphore(self._max_concurrent))] if caller else []
         async with AsyncExitStack() as held:
             try:
-                with anyio.fail_after(self._patience):
+                with anyio.fail_after(self._timeout):
                     for slots in (*own, self._slots):
                         await held.enter_async_context(slots)
             except TimeoutError:

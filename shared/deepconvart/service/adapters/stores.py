@@ -10,8 +10,8 @@ from typing import NamedTuple, Protocol
 from itsdangerous import BadData
 
 from deepconvart.files import write_atomically
+from deepconvart.service.adapters.disk import Disk
 from deepconvart.service.problems import Problem
-from deepconvart.service.seams.disk import Disk
 from deepconvart.service.signing import Signer
 
 UPLOAD_SECONDS = 900

@@ -21,9 +21,9 @@ from transformers import Dinov2Model
 import deepconvart
 from deepconvart.evaluation.benchmark import time_interleaved
 from deepconvart.images.folders import pictures_in
-from deepconvart.methods.layers import SINGLE_PASS
 from deepconvart.networks.encoders import normalise
 from deepconvart.networks.tensors import from_array
+from deepconvart.stages.layers import SINGLE_PASS
 from deepconvart.styles.presets import presets
 
 PROBE = torch.from_numpy(np.load(Path(__file__).with_name("painted-probe.npy")))

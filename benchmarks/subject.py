@@ -14,7 +14,7 @@ import numpy as np
 
 from deepconvart.architecture import SUBJECT_MAPS
 from deepconvart.images import Size
-from deepconvart.methods.subject import detect_subject
+from deepconvart.stages.subject import detect_subject
 from deepconvart.training.labelled import NO, YES, LabelledPhotos
 
 LEAST_SHARES = {"subject": 0.1, "face": 0.002, "eyes": 0.0005, "skin": 0.01}

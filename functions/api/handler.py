@@ -3,8 +3,8 @@
 from deepconvart.runtime import engine_for
 
 # Compiling takes as long as the imports below, and can run beside them.
-engine_for("lite").prepare("paint_attending")
-engine_for("subject").prepare("detect")
+engine_for("lite").precompile("paint_attending")
+engine_for("subject").precompile("detect")
 
 from mangum import Mangum  # noqa: E402
 

@@ -9,10 +9,11 @@ from deepconvart.errors import SettingError, StyleError
 from deepconvart.files import check_writable
 from deepconvart.images.decode import ImageSource
 from deepconvart.images.folders import pictures_in
-from deepconvart.methods.base import ProgressCallback, unwatched
+from deepconvart.progress import ProgressCallback
 from deepconvart.styles import names
 from deepconvart.styles.learned import read_painting
 from deepconvart.training.config import LEARNING
+lazy from deepconvart.training.learn import learn
 
 
 def learn_style(
@@ -22,7 +23,7 @@ def learn_style(
     photos: Iterable[str | PathLike[str]] = (),
     steps: int = LEARNING.steps,
     replace: bool = False,
-    progress: ProgressCallback = unwatched,
+    progress: ProgressCallback | None = None,
 ) -> str:
     """Learn a painting for `stylebank`, in a few minutes, and return the style's name.
 
@@ -41,7 +42,5 @@ def learn_style(
     files = [file for path in paths for file in (pictures_in(path) if path.is_dir() else [path])]
     check_writable(names.learned_path(name))
     extras.require("full", "Learning a style")
-    from deepconvart.training.learn import learn
-
     names.save_learned(name, learn(painting, files, steps, progress))
     return name

@@ -16,9 +16,13 @@ from deepconvart.images.decode import MAX_SIDE, ImageSource
 from deepconvart.images.resize import resize
 from deepconvart.images.sheet import Label, Layout, Sheet
 from deepconvart.methods import DEFAULT_METHOD, configure
-from deepconvart.methods.base import Method, ProgressCallback, Settings, unwatched
-from deepconvart.methods.canvas import subject_for
-from deepconvart.painting import MAX_OUTPUT_PIXELS, output_size, paint_picture, read_photo, visible
+from deepconvart.methods.base import Method
+from deepconvart.pipeline import paint_photo
+from deepconvart.progress import ProgressCallback, subrange
+from deepconvart.settings import Settings
+from deepconvart.stages.photo import read_photo
+from deepconvart.stages.sizes import MAX_OUTPUT_PIXELS, output_size
+from deepconvart.stages.subject import subject_for
 from deepconvart.styles.load import OneStyle, StyleSource, load_style, split_weight
 from deepconvart.styles.names import normalise, user_styles
 from deepconvart.styles.presets import Preset, presets
@@ -35,7 +39,7 @@ def proof(
     *,
     method: str = DEFAULT_METHOD,
     columns: int | None = None,
-    progress: ProgressCallback = unwatched,
+    progress: ProgressCallback | None = None,
     **settings: Any,
 ) -> Image.Image:
     """Return one labelled sheet of a photo, and of its painting in each style, or by default in each preset.
@@ -47,18 +51,16 @@ def proof(
     if columns is not None and columns < 1:
         raise SettingError(f"columns={columns}: a sheet has at least 1")
     tiles = _presets_for(chosen) if styles is None else _load(styles, chosen)
-    picture = visible(read_photo(photo, chosen, checked, checked.output_size or MAX_TILE_SIDE))
+    picture = read_photo(photo, checked, chosen.input_size, checked.output_size or MAX_TILE_SIDE)
     layout, subject = _lay_out(picture, checked, len(tiles) + 1, columns), subject_for(picture.pixels, checked)
 
     sheet = Sheet(layout, _file_name(photo) or "Proof sheet", _summary(chosen, checked))
     alpha = None if picture.alpha is None else resize(picture.alpha, layout.tile)
     sheet.add(Picture(resize(picture.pixels, layout.tile), alpha, layout.tile), Label("The photo"))
     for done, (style, label) in enumerate(tiles):
-
-        def report(share: float, done: int = done) -> None:
-            progress((done + share) / len(tiles))
-
-        sheet.add(paint_picture(picture, style, chosen, checked, report, subject=subject, side=max(layout.tile)), label)
+        part = subrange(progress, done / len(tiles), (done + 1) / len(tiles))
+        painted = paint_photo(picture, style, chosen, checked, side=max(layout.tile), subject=subject, progress=part)
+        sheet.add(painted.result, label)
     return sheet.to_image(checked.dpi)
 
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from deepconvart.errors import SettingError
 from deepconvart.images import Pixels
-from deepconvart.images.decode import ImageSource, read_picture
+from deepconvart.images.decode import ImageSource
 from deepconvart.images.filters import LUMA
 from deepconvart.images.resize import downsample
-from deepconvart.methods.subject import detect_subject
-from deepconvart.painting import visible
+from deepconvart.stages.photo import read_reduced
+from deepconvart.stages.subject import detect_subject
 from deepconvart.styles.presets import Medium, Preset, Scene, presets
 from deepconvart.styles.tones import sample_colours
 
@@ -32,7 +32,7 @@ def suggest(photo: ImageSource, count: int = 3) -> list[str]:
     """The names of the presets that suit a photo: in turn an oil, a watercolour or pastel, and a drawing or print."""
     if not 1 <= count <= len(presets()):
         raise SettingError(f"count={count}: there are {len(presets())} presets to suggest")
-    picture = visible(read_picture(photo, needed=lambda size: size.with_long_side(SIDE)))
+    picture = read_reduced(photo, SIDE)
     small = downsample(picture.pixels, picture.size.with_long_side(SIDE))
     scene, chroma = scene_of(small), _chroma(sample_colours(small))
 

@@ -9,10 +9,10 @@ from deepconvart.errors import SettingError
 from deepconvart.images import Size
 from deepconvart.images.colour import flatten
 from deepconvart.images.decode import MAX_SIDE, ImageSource, read_picture
-from deepconvart.methods.base import ProgressCallback, unwatched
 from deepconvart.methods.quilt import MIN_BLOCK, check_sample
 from deepconvart.methods.quilt.quilting import Mode, Quilt
-from deepconvart.painting import MAX_OUTPUT_PIXELS
+from deepconvart.progress import ProgressCallback, report
+from deepconvart.stages.sizes import MAX_OUTPUT_PIXELS
 
 MAX_SAMPLE_PIXELS = 2048**2  # each block searches all of it
 SEAM_COLOUR = (255, 0, 0)
@@ -31,7 +31,7 @@ def texture(
     block: int | None = None,
     wrap: bool = False,
     seed: int = 0,
-    progress: ProgressCallback = unwatched,
+    progress: ProgressCallback | None = None,
 ) -> Texture:
     """A texture of a width and height. With `wrap`, it tiles. A block is by default a quarter of the sample's side."""
     wanted, pixels = Size(*size), np.asarray(flatten(read_picture(sample, "sample", _check_area).to_image()))
@@ -48,7 +48,7 @@ def texture(
 
     quilt = Quilt(pixels, wanted, block, mode, wrap)
     for share in quilt.lay(np.random.default_rng(seed)):
-        progress(share)
+        report(progress, share)
     image, marked = Image.fromarray(quilt.pixels), Image.fromarray(quilt.pixels)
     marked.paste(SEAM_COLOUR, mask=Image.fromarray(quilt.seams))
     return Texture(image, marked)

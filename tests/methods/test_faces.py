@@ -5,7 +5,7 @@ from PIL import Image
 from skimage import data
 
 from deepconvart import paint
-from deepconvart.methods.layers import SINGLE_PASS
+from deepconvart.stages.layers import SINGLE_PASS
 from tests.pictures import detail_likeness
 
 FACE = np.s_[90:160, 190:260]

@@ -6,8 +6,8 @@ import torch
 
 import deepconvart
 from deepconvart.methods.gatys import objective
-from deepconvart.methods.layers import SINGLE_PASS
 from deepconvart.runtime.torch_engine import frozen_vgg
+from deepconvart.stages.layers import SINGLE_PASS
 from tests.pictures import as_tensor, difference
 
 

@@ -7,10 +7,9 @@ from PIL import Image
 
 from deepconvart import load_style, paint
 from deepconvart.images import Picture, Size
-from deepconvart.methods.base import Task
-from deepconvart.methods.canvas import CanvasSettings
-from deepconvart.methods.media import MARKS, apply_technique
-from deepconvart.methods.media.sheet import Sheet
+from deepconvart.settings import CanvasSettings
+from deepconvart.stages.media import MARKS, apply_technique
+from deepconvart.stages.task import Task
 from deepconvart.styles.presets import Preset, presets
 from deepconvart.styles.technique import Technique
 from tests import pictures
@@ -24,8 +23,13 @@ def preset_with(**technique):
 
 
 def worked(pixels, **technique):
-    task = Task(Picture(pixels, None, Size.of(pixels)), preset_with(**technique), CanvasSettings(), Size.of(pixels))
-    return apply_technique(pixels, Sheet(task, pixels), 1)
+    task = Task(
+        Picture(pixels, None, Size.of(pixels)),
+        preset_with(**technique),
+        CanvasSettings(size=max(pixels.shape)),
+        Size.of(pixels),
+    )
+    return apply_technique(task, pixels)
 
 
 def grey(image):

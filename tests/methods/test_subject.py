@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from deepconvart.methods import subject
-from deepconvart.methods.subject import detect_subject
+from deepconvart.stages import subject
+from deepconvart.stages.subject import detect_subject
 
 PICTURES = Path(__file__).parents[2] / "frontend" / "pictures"
 

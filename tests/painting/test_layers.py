@@ -4,8 +4,8 @@ import pytest
 from PIL import ImageDraw
 
 from deepconvart import load_style, paint
-from deepconvart.methods.retouch import add_noise
 from deepconvart.runtime.painter import paint_once
+from deepconvart.stages.layers import add_noise
 from tests.pictures import detail_likeness, difference, rises
 
 

@@ -13,11 +13,13 @@ import deepconvart
 from deepconvart.errors import SettingError
 from deepconvart.images import Size
 from deepconvart.methods import METHODS, configure
-from deepconvart.methods.base import Settings
-from deepconvart.methods.framing import place
-from deepconvart.methods.subject import Subject
+from deepconvart.methods.base import canvas_input_size
 from deepconvart.methods.ustyle.depth import read_map
-from deepconvart.painting import output_size, read_photo
+from deepconvart.settings import CanvasSettings, Settings
+from deepconvart.stages.framing import place
+from deepconvart.stages.photo import read_photo
+from deepconvart.stages.sizes import output_size
+from deepconvart.stages.subject import Subject
 from tests.clips import movie
 from tests.pictures import difference, half_mask, saved
 
@@ -117,11 +119,11 @@ def test_of_two_faces_that_do_not_fit_one_is_kept_whole():
 
 def test_the_crop_follows_a_person_and_is_otherwise_centred():
     wide = Image.new("RGB", (800, 256), "grey")
-    assert read_photo(wide, *configure("deepconvart2", {"print_size": "5x5in"})).crop == pytest.approx(
+    assert read_photo(wide, CanvasSettings(print_size="5x5in"), canvas_input_size).crop == pytest.approx(
         (0.34, 0, 0.32, 1)
     )
     wide.paste(person := Image.fromarray(data.astronaut()).reduce(2), (544, 0))
-    crop = read_photo(wide, *configure("deepconvart2", {"print_size": "5x5in"})).crop
+    crop = read_photo(wide, CanvasSettings(print_size="5x5in"), canvas_input_size).crop
     assert 500 < 800 * crop.left <= 800 - person.width
 
 
@@ -140,7 +142,7 @@ def test_masks_depth_and_transparency_are_cropped_alike():
     assert difference(result[..., 3], ramp[:, 90:150]) == 0
     assert difference(result[:, 17:, :3], 128) == 0
     assert difference(result[:, :13, :3], 128) > 5
-    picture = read_photo(photo, *configure("deepconvart2", settings))
+    picture = read_photo(photo, CanvasSettings(**settings), canvas_input_size)
     assert read_map(mask, picture, Size(60, 60), far_is_bright=False).mean() == pytest.approx(0.25, abs=0.03)
 
 

@@ -12,7 +12,7 @@ from deepconvart.errors import DeepConvArtError
 from deepconvart.images import Size
 from deepconvart.images.sheet import Label, Layout, Sheet
 from deepconvart.images.text import TextRenderer, TextStyle
-from deepconvart.methods import canvas
+from deepconvart.stages import subject
 from deepconvart.styles.names import add_style
 from deepconvart.styles.presets import presets
 from tests.pictures import difference
@@ -35,8 +35,8 @@ def written(text, width=200):
 
 def test_a_tile_is_what_paint_makes_and_the_subject_is_found_once(photo, monkeypatch):
     settings, shares, found = {"size": 256, "stroke": 1.5, "output_size": 150}, [], []
-    expected, detect = deepconvart.paint(photo, "the-scream", **settings), canvas.detect_subject
-    monkeypatch.setattr(canvas, "detect_subject", lambda pixels: found.append(1) or detect(pixels))
+    expected, detect = deepconvart.paint(photo, "the-scream", **settings), subject.detect_subject
+    monkeypatch.setattr(subject, "detect_subject", lambda pixels: found.append(1) or detect(pixels))
     sheet = deepconvart.proof(photo, ["udnie", "the-scream"], columns=2, progress=shares.append, **settings)
     left, top = Layout(Size(150, 100), 3, 2).corner(1, 0)
     assert difference(sheet.crop((left, top, left + 150, top + 100)), expected) == 0

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -5,13 +7,14 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
-from deepconvart import SizeWarning, load_style, paint, painting
+from deepconvart import SizeWarning, load_style, paint
 from deepconvart.images import Picture, Size, decode
-from deepconvart.methods import configure
-from deepconvart.methods.base import Task
-from deepconvart.methods.canvas import CanvasSettings
-from deepconvart.methods.enlarge import enlarge
-from deepconvart.runtime.painter import TILE_AREA
+from deepconvart.methods.base import canvas_input_size
+from deepconvart.runtime.models import MODELS
+from deepconvart.settings import CanvasSettings
+from deepconvart.stages.enlarge import enlarge
+from deepconvart.stages.photo import read_photo
+from deepconvart.stages.task import Canvas, Task
 from tests import pictures
 from tests.pictures import difference, fineness, saved
 
@@ -44,7 +47,7 @@ def test_a_large_sky_has_no_seam_frame_or_checkerboard(monkeypatch):
         return np.asarray(paint(sky, "la-grande-jatte", size=2048, layers=1).convert("L"), float)
 
     tiled = grey_sky()
-    monkeypatch.setitem(TILE_AREA, "lite", 4000**2)
+    monkeypatch.setitem(MODELS, "lite", replace(MODELS["lite"], tile_side=4000))
     error = np.abs(tiled - grey_sky())
     assert 0 < error.mean() < 1.5
     for lines, errors in ((tiled, error), (tiled.T, error.T)):
@@ -87,7 +90,7 @@ def test_transparency_is_handed_back_and_what_it_hides_has_no_effect(photo):
 )
 def test_a_jpeg_is_decoded_whole_only_if_its_own_pixels_will_show(photo, settings, side):
     file = saved(photo.resize((3000, 2000)), "JPEG")
-    picture = painting.read_photo(file, *configure("deepconvart2", {"size": 256} | settings))
+    picture = read_photo(file, CanvasSettings(**{"size": 256} | settings), canvas_input_size)
     assert (picture.pixels.shape[1], picture.size) == (side, (3000, 2000))
 
 
@@ -101,7 +104,7 @@ def test_a_huge_photos_transparency_is_read_whole(photo, monkeypatch):
 def test_bristle_marks_show_in_oil_and_not_in_a_wash_or_on_a_smooth_canvas():
     def marks(canvas, style):
         task = Task(Picture(canvas, None, Size(64, 64)), load_style(style), CanvasSettings(), Size(166, 166))
-        along_stripes = enlarge(task, canvas, 0)[..., 1].astype(np.float32)
+        along_stripes = enlarge(task, Canvas(canvas))[..., 1].astype(np.float32)
         return cv2.blur(along_stripes - along_stripes.mean(1, keepdims=True), (7, 1)).std()
 
     smooth = np.full((64, 64, 3), 128, np.uint8)
@@ -110,7 +113,7 @@ def test_bristle_marks_show_in_oil_and_not_in_a_wash_or_on_a_smooth_canvas():
 
 
 def test_a_photo_over_the_result_limit_is_painted_smaller_and_the_caller_told(photo, monkeypatch):
-    monkeypatch.setattr(painting, "MAX_OUTPUT_PIXELS", 60_000)
+    monkeypatch.setattr("deepconvart.stages.sizes.MAX_OUTPUT_PIXELS", 60_000)
     with pytest.warns(SizeWarning, match="300x200"):
         assert paint(photo, "udnie").size == (300, 200)
 

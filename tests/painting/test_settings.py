@@ -6,7 +6,7 @@ import pytest
 from deepconvart import paint
 from deepconvart.errors import SettingError
 from deepconvart.methods import METHODS
-from deepconvart.methods.base import Settings
+from deepconvart.settings import Settings
 from tests.pictures import detail_likeness, difference, fineness, rises
 
 BOTH = ["deepconvart1", "deepconvart2"]

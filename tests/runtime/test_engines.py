@@ -16,17 +16,17 @@ from deepconvart import runtime
 from deepconvart.cli.bench import AVX2_ONLY
 from deepconvart.errors import UnavailableError
 from deepconvart.networks.deepconvart import DeepConvArt
-from deepconvart.networks.graphs import graphs_of
 from deepconvart.runtime import backbones
+from deepconvart.runtime.models import MODELS
 from deepconvart.runtime.openvino_engine import OpenVinoEngine, graph_path
 from deepconvart.runtime.painter import no_given_moments
-from deepconvart.runtime.torch_engine import TorchEngine, build
+from deepconvart.runtime.torch_engine import TorchEngine
 from deepconvart.runtime.weights import Weights, load_weights, weights_path
 from tests.pictures import difference
 
 
 @pytest.mark.parametrize(
-    ("network", "graph"), [(each, graph) for each in ("lite", "vgg", "stylebank") for graph in graphs_of(build(each))]
+    ("network", "graph"), [(each, graph) for each in ("lite", "vgg", "stylebank") for graph in MODELS[each].graphs]
 )
 def test_graphs_match_the_modules_under_other_weights(photo, network, graph):
     """If this fails, run python -m deepconvart.training.export."""
@@ -36,7 +36,7 @@ def test_graphs_match_the_modules_under_other_weights(photo, network, graph):
     weights = Weights(network, others, {})
     inputs = {
         "pixels": np.asarray(photo.resize((144, 96))),
-        "boldness": np.float32([0.3]),
+        "enhance": np.float32([0.3]),
         "attention": np.float32([0.7]),
         **deepconvart.load_style("udnie").description(network),
         **no_given_moments(network),
@@ -66,7 +66,8 @@ def test_the_subject_graph_matches_its_module_and_holds_no_weights(size):
 )
 def test_int8_paints_what_torch_paints(photo, monkeypatch, encoder, method):
     """Over several layers, VGG turns a rounding error into other strokes, so one pass of it is compared."""
-    results, settings = [], {"method": method, "encoder": encoder, "layers": 1 if encoder == "vgg" else 3}
+    results, settings = [], {"method": method, "layers": 1 if encoder == "vgg" else 3}
+    settings |= {} if method == "stylebank" else {"encoder": encoder}
     for engine in ("int8", "torch"):
         monkeypatch.setenv("DEEPCONVART_ENGINE", engine)
         results.append(deepconvart.paint(photo, "udnie", size=256, output_size=256, **settings))

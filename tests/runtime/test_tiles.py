@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 
 import deepconvart
 from deepconvart.runtime import painter
+from deepconvart.runtime.models import MODELS
 from deepconvart.runtime.tiles import tile
 from tests.pictures import difference
 
@@ -33,8 +35,8 @@ def test_tiles_join_without_seams_or_drift(photo, monkeypatch, encoder):
     pixels, style = np.asarray(photo.resize((1152, 384))), deepconvart.load_style("udnie").description(encoder)
 
     def paint(side):
-        monkeypatch.setitem(painter.TILE_AREA, encoder, side**2)
-        return painter.paint_once(pixels, style, encoder, boldness=0.5, attention=1).astype(int)
+        monkeypatch.setitem(MODELS, encoder, replace(MODELS[encoder], tile_side=side))
+        return painter.paint_once(pixels, style, encoder, enhance=0.5, attention=1).astype(int)
 
     whole, halves, more = paint(2000), paint(560), paint(480)
     assert np.abs(halves - more).max() <= 2

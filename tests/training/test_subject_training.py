@@ -6,10 +6,11 @@ import torch
 from PIL import Image, ImageDraw
 
 from deepconvart.architecture import SUBJECT_MAPS
-from deepconvart.methods.subject import detect_subject
 from deepconvart.networks.subject import SubjectNet
 from deepconvart.runtime.backbones import load_backbone
-from deepconvart.runtime.weights import FILES, read_weights
+from deepconvart.runtime.models import MODELS
+from deepconvart.runtime.weights import read_weights
+from deepconvart.stages.subject import detect_subject
 from deepconvart.training.config import TrainConfig
 from deepconvart.training.labelled import LabelledPhotos
 from deepconvart.training.objectives.subject import MOBILENET, SubjectObjective
@@ -46,7 +47,7 @@ def test_the_loss_falls_and_the_weights_find_the_new_subject(run, cups, tmp_path
 
 def test_a_fresh_network_starts_from_imagenet(run, cups, tmp_path):
     assert run("train", "subject", *cups, *SMALL, "--fresh", "--steps", 1, "-o", "run").status == 0
-    fresh = read_weights("subject", tmp_path / "run" / FILES["subject"]).parameters
+    fresh = read_weights("subject", tmp_path / "run" / MODELS["subject"].weights).parameters
     pairs = {
         "0.0": "conv_stem",
         "1.block.1.0": "blocks.0.0.conv_pw",

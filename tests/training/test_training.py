@@ -9,7 +9,8 @@ from safetensors.numpy import load_file
 
 import deepconvart
 from deepconvart.errors import StyleError
-from deepconvart.runtime.weights import FILES, load_weights, read_weights
+from deepconvart.runtime.models import MODELS
+from deepconvart.runtime.weights import load_weights, read_weights
 from deepconvart.training import run as runs
 from tests.pictures import difference
 
@@ -34,11 +35,13 @@ def test_the_loss_falls_and_the_result_paints_on_the_tuned_runtime(
 ):
     shipped, folder = deepconvart.paint(photo, painting, size=256, output_size=256), tmp_path / "run"
     command = ["train", "lite", *folders, *SMALL, "--fresh", "--steps", 20]
-    assert run(*command, "-o", folder) == (0, [str(folder / FILES["lite"])], [])
+    assert run(*command, "-o", folder) == (0, [str(folder / MODELS["lite"].weights)], [])
     run(*command, "--rate", 1e-8, "-o", "idle")  # the same batches, for a network that does not learn
     assert np.divide(losses(folder), losses(tmp_path / "idle"))[-8:].mean() < 0.96
     assert Image.open(folder / "samples-000020.jpg").height > 3 * 96
-    shapes = [{k: v.shape for k, v in load_weights("lite", x).ranges.items()} for x in (None, folder / FILES["lite"])]
+    shapes = [
+        {k: v.shape for k, v in load_weights("lite", x).ranges.items()} for x in (None, folder / MODELS["lite"].weights)
+    ]
     assert shapes[0] == shapes[1]
 
     fast, exact = on_each_engine(monkeypatch, folder, photo, painting)
@@ -55,7 +58,7 @@ def test_a_resumed_run_ends_exactly_as_an_unbroken_one(run, folders, tmp_path, m
         assert run(*command, "broken").status == 9
     assert "repeat that" in run(*command, "broken", "--seed", 1).errors[0]
     assert run(*command, "broken").status == 0
-    for name in (FILES["lite"], "losses.jsonl"):
+    for name in (MODELS["lite"].weights, "losses.jsonl"):
         assert (tmp_path / "whole" / name).read_bytes() == (tmp_path / "broken" / name).read_bytes()
 
 
@@ -63,7 +66,7 @@ def test_two_processes_share_their_gradients(run, folders, tmp_path):
     command = ["train", "lite", *folders, *SMALL, "--steps", 2, "-o"]
     launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", 2, "--master-addr", "127.0.0.1"]
     together = subprocess.run(map(str, [*launch, "-m", "deepconvart", *command, tmp_path / "two"]), capture_output=True)
-    assert together.stdout.decode().splitlines() == [str(tmp_path / "two" / FILES["lite"])], together.stderr
+    assert together.stdout.decode().splitlines() == [str(tmp_path / "two" / MODELS["lite"].weights)], together.stderr
     run(*command, "one")
     one, two = losses(tmp_path / "one"), losses(tmp_path / "two")
     assert one[0] == pytest.approx(two[0], rel=1e-2)  # the first process has the same pictures
@@ -76,7 +79,7 @@ def test_two_processes_share_their_gradients(run, folders, tmp_path):
 @pytest.mark.parametrize("options", [[], ["--depth", 19, "--fresh"]])
 def test_vgg_of_either_depth(run, folders, random_vgg19, tmp_path, monkeypatch, photo, painting, options):
     assert run("train", "vgg", *folders, *SMALL, *options, "--steps", 2, "--rate", 1e-5, "-o", "run").status == 0
-    own = read_weights("vgg", tmp_path / "run" / FILES["vgg"])
+    own = read_weights("vgg", tmp_path / "run" / MODELS["vgg"].weights)
     assert own.architecture == ("vgg19" if options else "vgg")
     assert not any(name.startswith("encoder.features") for name in own.parameters)
     assert difference(*on_each_engine(monkeypatch, tmp_path / "run", photo, painting, encoder="vgg", layers=1)) < 8

@@ -7,7 +7,7 @@ from functools import partial
 from threading import Event
 
 from deepconvart.cli.destinations import Destination
-from deepconvart.methods.base import ProgressCallback
+from deepconvart.progress import ProgressCallback
 
 
 @contextmanager

@@ -9,7 +9,7 @@ import typer
 from pydantic.fields import FieldInfo
 
 from deepconvart.methods import all_settings
-from deepconvart.methods.base import takes_images
+from deepconvart.settings import takes_images
 
 
 def with_settings[Command: Callable[..., None]](command: Command) -> Command:

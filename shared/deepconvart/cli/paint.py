@@ -16,8 +16,8 @@ from deepconvart.files import check_writable
 from deepconvart.images.encode import check_side, format_named
 from deepconvart.images.paper import advise_dpi
 from deepconvart.methods import DEFAULT_METHOD, METHODS, configure
-from deepconvart.methods.base import Settings
-from deepconvart.painting import print_pixels
+from deepconvart.settings import Settings
+from deepconvart.stages.sizes import print_pixels
 
 
 @with_settings

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from deepconvart import extras
+from deepconvart.architecture import ModelName
 from deepconvart.cli.terminal import progress_bar
 from deepconvart.errors import SettingError
 from deepconvart.training.config import DEFAULT_CONFIGS
@@ -13,7 +14,7 @@ lazy from deepconvart.training import train as training
 
 
 def train(
-    network: Literal["lite", "vgg", "stylebank", "subject", "ustyle"],
+    network: ModelName,
     photos: Annotated[Path, typer.Option(help="A folder of photos.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The run's folder. Repeat the command to resume.")],
     paintings: Annotated[

@@ -17,8 +17,8 @@ from PIL import Image, ImageOps
 from deepconvart.evaluation.baseline import TextbookAdaIN
 from deepconvart.images.decode import read_picture
 from deepconvart.images.encode import save
-from deepconvart.methods.layers import SINGLE_PASS
 from deepconvart.painting import paint
+from deepconvart.stages.layers import SINGLE_PASS
 from deepconvart.styles.load import load_style
 
 STYLE = "starry-night"

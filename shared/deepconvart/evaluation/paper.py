@@ -9,19 +9,21 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from deepconvart.architecture import GROUP, Network
+from deepconvart.architecture import GROUP, Encoder
 from deepconvart.evaluation.report import EvaluationReport
 from deepconvart.evaluation.scores import FeatureExtractor, score
 from deepconvart.images import Pixels
 from deepconvart.images.decode import read_picture
 from deepconvart.images.folders import pictures_in
-from deepconvart.methods import METHODS, canvas, configure
-from deepconvart.methods.base import Method, ProgressCallback, Task
-from deepconvart.methods.layers import SINGLE_PASS
-from deepconvart.methods.retouch import add_noise
-from deepconvart.painting import paint_picture
+from deepconvart.methods import METHODS, configure, deepconvart
+from deepconvart.methods.base import Method
+from deepconvart.pipeline import paint_photo
+from deepconvart.progress import ProgressCallback
 from deepconvart.runtime import engine_for
 from deepconvart.runtime.painter import as_given, pad, paint_once
+from deepconvart.runtime.weights import Arrays
+from deepconvart.stages.layers import SINGLE_PASS
+from deepconvart.stages.photo import fill_transparent
 from deepconvart.styles.style import Painting
 
 STEADY_SPREAD = 0.25  # the paper's bound on the gap between its highest and its lowest batch
@@ -35,7 +37,9 @@ def evaluate_paper(
     _, settings = configure("deepconvart1", {"encoder": encoder, **SINGLE_PASS})
     candidates: dict[str, Method[Any]] = {ONE: METHODS["deepconvart1"], TWO: METHODS["deepconvart2"]}
     for name, method in list(candidates.items()):
-        candidates[name + UNWHITENED] = replace(method, paint=partial(_unwhitened, attention=float(name == TWO)))
+        candidates[name + UNWHITENED] = replace(
+            method, paint=partial(deepconvart.paint, attends=name == TWO, forward=_forward_without_whitening)
+        )
 
     extractor, outcome, listed = (
         FeatureExtractor(),
@@ -43,14 +47,14 @@ def evaluate_paper(
         paired(pictures_in(photos), pictures_in(paintings), batches * pairs),
     )
     for index, (photo, painting) in enumerate(listed):
-        picture, style = read_picture(photo), Painting(painting)
+        picture, style = fill_transparent(read_picture(photo)), Painting(painting)
         row = {"Photo": picture.to_image(), "Painting": read_picture(painting).to_image()}
         seen = [extractor.extract(image) for image in row.values()]
         style.description(dict(settings)["encoder"])
         for name, method in candidates.items():
             for _ in range(1 if index else 2):  # the very first run compiles
                 started = perf_counter()
-                row[name] = paint_picture(picture, style, method, settings).to_image()
+                row[name] = paint_photo(picture, style, method, settings).result.to_image()
                 seconds = perf_counter() - started
             scored = score(extractor.extract(row[name]), *seen)
             outcome.scores.setdefault(name, []).append({"total": scored.total, **scored._asdict(), "seconds": seconds})
@@ -73,16 +77,14 @@ def paired(photos: list[Path], paintings: list[Path], count: int) -> list[tuple[
     ]
 
 
-def _unwhitened(task: Task[Any], attention: float) -> Pixels:
-    """With every correlation taken to be the identity, whitening and colouring do nothing, and AdaIN remains."""
-    settings, photo, identity = task.settings, canvas.begin(task), np.eye(GROUP, dtype=np.float32)
-    encoder: Network = settings.encoder
-    sketch, style = add_noise(photo, 1, settings.seed), dict(task.style.description(encoder))
-    style |= as_given(engine_for(encoder).run("measure", {"pixels": pad(sketch)}), share=1)
-    for name, array in style.items():
+def _forward_without_whitening(pixels: Pixels, style: Arrays, encoder: Encoder, *dials: Any) -> Pixels:
+    """Run one pass with every correlation set to the identity, so that only AdaIN remains."""
+    inputs = style | as_given(engine_for(encoder).run("measure", {"pixels": pad(pixels)}), share=1)
+    identity = np.eye(GROUP, dtype=np.float32)
+    for name, array in inputs.items():
         if name.startswith(("colouring", "given_covariance")):
-            style[name] = identity * (np.ones_like(array) if name.startswith("colouring") else array)
-    return canvas.finish(task, paint_once(sketch, style, encoder, settings.enhance, attention), photo)
+            inputs[name] = identity * (np.ones_like(array) if name.startswith("colouring") else array)
+    return paint_once(pixels, inputs, encoder, *dials)
 
 
 def _findings(by_batch: dict[str, Pixels]) -> list[str]:

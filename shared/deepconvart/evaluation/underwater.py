@@ -18,10 +18,10 @@ from deepconvart.images import Pixels
 from deepconvart.images.decode import read_picture
 from deepconvart.images.filters import Field
 from deepconvart.images.folders import pictures_in
-from deepconvart.methods.base import ProgressCallback
 from deepconvart.methods.ustyle import at_working_size, depth, estimate_waterbody, transfer_waterbody
 from deepconvart.methods.ustyle.transfer import auto_encoder
 from deepconvart.networks.tensors import best_device, from_array
+from deepconvart.progress import ProgressCallback
 from deepconvart.runtime.backbones import WHOLE_VGG16, load_backbone
 
 BLUER, GREENER = 20, 5  # in 8-bit levels: by how much one channel of a water must exceed the other

@@ -8,7 +8,8 @@ from pydantic.fields import FieldInfo
 
 from deepconvart.errors import SettingError
 from deepconvart.methods import brushwork, deepconvart, gatys, quilt, stylebank, ustyle
-from deepconvart.methods.base import Method, Settings
+from deepconvart.methods.base import Method
+from deepconvart.settings import Settings
 
 DEFAULT_METHOD = "deepconvart2"
 METHODS: dict[str, Method[Any]] = {

@@ -1,12 +1,13 @@
 """DeepConvArt 1 and 2: one encoder, two ways to restyle its features, one decoder."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from deepconvart.architecture import LEVELS, Encoder, VggDepth
+from deepconvart.architecture import Encoder, VggDepth
 from deepconvart.networks.decoder import CODE, Decoder
 from deepconvart.networks.encoders import LiteEncoder, VggEncoder
 from deepconvart.networks.layers import tokens
@@ -48,8 +49,8 @@ class DeepConvArt(nn.Module):
     def __init__(self, encoder: Encoder, vgg_depth: VggDepth = 16) -> None:
         super().__init__()
         sizes = SIZES[encoder]
-        levels = list(zip(LEVELS[encoder], sizes.widths, strict=False))
         self.encoder = LiteEncoder() if encoder == "lite" else VggEncoder(vgg_depth)
+        levels = list(zip(_coarsest_levels(self.encoder.widths), sizes.widths, strict=False))
         self.summarise = nn.Linear(2 * (3 + self.encoder.style_channels), CODE)
         self.code = nn.Sequential(nn.SiLU(), nn.Linear(CODE, CODE), nn.LayerNorm(CODE), nn.SiLU())
         self.bolden = nn.Parameter(torch.randn(2, CODE) / 2)
@@ -83,16 +84,16 @@ class DeepConvArt(nn.Module):
         )
 
     def forward(
-        self, levels: list[Tensor], moments: list[Moments], style: Style, boldness: Tensor, attention: Tensor | None
+        self, levels: list[Tensor], moments: list[Moments], style: Style, enhance: Tensor, attention: Tensor | None
     ) -> Tensor:
         """Paint the photo that has these levels and moments.
 
-        `boldness` (batch,) trades the photo's finest level for brushwork. `attention` (batch,) is DeepConvArt 2's
+        `enhance` (batch,) trades the photo's finest level for brushwork. `attention` (batch,) is DeepConvArt 2's
         share of the result; None is DeepConvArt 1 alone.
         """
         _, whitenings = correlation_roots(moments)
         content = [Content(*level) for level in zip(levels, moments, whitenings, strict=True)]
-        detail = 1 - boldness.view(-1, 1, 1)
+        detail = 1 - enhance.view(-1, 1, 1)
         share = torch.zeros_like(detail) if attention is None else attention.view(-1, 1, 1)
 
         gains = [1 - share, 1 - share, (1 - share) * detail]
@@ -102,9 +103,9 @@ class DeepConvArt(nn.Module):
             attended.append(self.safin_detail(content[2], style.stats[2], share * detail))
             restyled = [one + two for one, two in zip(restyled, attended, strict=True)]
 
-        lean = 2 * boldness[:, None] - 1
+        lean = 2 * enhance[:, None] - 1
         return self.decoder(restyled, self.code(style.summary) * (1 + lean * self.bolden[0]) + lean * self.bolden[1])
 
 
-def _coarsest_levels(maps: list[Tensor]) -> list[Tensor]:
-    return maps[::-1][:3]
+def _coarsest_levels[T](levels: Sequence[T]) -> list[T]:
+    return list(levels)[::-1][:3]

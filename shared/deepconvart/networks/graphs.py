@@ -8,7 +8,6 @@ from torch import Tensor, nn
 from deepconvart.networks.deepconvart import Style
 from deepconvart.networks.statistics import Moments
 from deepconvart.networks.stylebank import Bank, StyleBank
-from deepconvart.networks.subject import SubjectNet
 from deepconvart.networks.tensors import to_image, to_pixels
 from deepconvart.networks.transfer import AttentionKV, StyleStats
 
@@ -48,7 +47,7 @@ class Measure(Graph):
 
 
 class Paint(Measure):
-    """`pixels`, a style description and `boldness` to `painted` pixels, by DeepConvArt 1.
+    """`pixels`, a style description and `enhance` to `painted` pixels, by DeepConvArt 1.
 
     The moments `given_*` replace the share `given_share` of the pixels' own: all for a tile, and most for a frame of
     a video. The mixture comes back as `used_*`.
@@ -63,22 +62,22 @@ class Paint(Measure):
         return {"painted": to_pixels(self.paint(levels, moments, inputs)), **_flatten(moments, "used_")}
 
     def paint(self, levels: list[Tensor], moments: list[Moments], inputs: Tensors) -> Tensor:
-        return self.network(levels, moments, _style(inputs), inputs["boldness"], None)
+        return self.network(levels, moments, _style(inputs), inputs["enhance"], None)
 
 
 class PaintAttending(Paint):
     """With DeepConvArt 2 for the share `attention` of the result."""
 
     def paint(self, levels: list[Tensor], moments: list[Moments], inputs: Tensors) -> Tensor:
-        return self.network(levels, moments, _style(inputs), inputs["boldness"], inputs["attention"])
+        return self.network(levels, moments, _style(inputs), inputs["enhance"], inputs["attention"])
 
 
 class PaintByBank(Paint):
-    """By StyleBank, with the bank `kernel` and `bias` at the strength `boldness`."""
+    """By StyleBank, with the bank `kernel` and `bias` at the strength `enhance`."""
 
     def paint(self, levels: list[Tensor], moments: list[Moments], inputs: Tensors) -> Tensor:
         bank = Bank(inputs["kernel"], inputs["bias"])
-        return self.network.decoder([self.network.filter(levels[0], moments[0], bank, inputs["boldness"])])
+        return self.network.decoder([self.network.filter(levels[0], moments[0], bank, inputs["enhance"])])
 
 
 class Detect(Graph):
@@ -88,12 +87,16 @@ class Detect(Graph):
         return {"maps": self.network(to_image(inputs["pixels"]))[0].sigmoid()}
 
 
-def graphs_of(network: nn.Module) -> dict[str, type[Graph]]:
-    if isinstance(network, SubjectNet):
-        return {"detect": Detect}
-    if isinstance(network, StyleBank):
-        return {"embed": Embed, "measure": Measure, "paint": PaintByBank}
-    return {"describe": Describe, "measure": Measure, "paint": Paint, "paint_attending": PaintAttending}
+def graph_of(network: nn.Module, name: str) -> Graph:
+    graphs = {
+        "describe": Describe,
+        "embed": Embed,
+        "measure": Measure,
+        "paint": PaintByBank if isinstance(network, StyleBank) else Paint,
+        "paint_attending": PaintAttending,
+        "detect": Detect,
+    }
+    return graphs[name](network)
 
 
 def _style(inputs: Tensors) -> Style:

@@ -6,22 +6,23 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from deepconvart.architecture import LEVELS
+from deepconvart.architecture import BANK_CHANNELS
 from deepconvart.networks.decoder import Decoder, Stage
 from deepconvart.networks.encoders import Pyramid
 from deepconvart.networks.layers import pad
 from deepconvart.networks.statistics import Moments
 
-(WIDTH,) = LEVELS["stylebank"]
-
 
 class Bank(NamedTuple):
-    kernel: Tensor  # (WIDTH, WIDTH, 3, 3)
+    kernel: Tensor  # (channels, channels, 3, 3)
     bias: Tensor
 
 
 def identity_bank(device: torch.device | None = None) -> Bank:
-    return Bank(F.pad(torch.eye(WIDTH, device=device)[..., None, None], [1] * 4), torch.zeros(WIDTH, device=device))
+    return Bank(
+        F.pad(torch.eye(BANK_CHANNELS, device=device)[..., None, None], [1] * 4),
+        torch.zeros(BANK_CHANNELS, device=device),
+    )
 
 
 class StyleBank(nn.Module):
@@ -29,9 +30,9 @@ class StyleBank(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.encoder = Pyramid((32, 64, WIDTH))
-        self.context = Stage(WIDTH, hidden=(128,))
-        self.decoder = Decoder((WIDTH, 64, 32), hidden=((128, 128), (64,), (32,)))
+        self.encoder = Pyramid((32, 64, BANK_CHANNELS))
+        self.context = Stage(BANK_CHANNELS, hidden=(128,))
+        self.decoder = Decoder((BANK_CHANNELS, 64, 32), hidden=((128, 128), (64,), (32,)))
 
     def encode(self, photo: Tensor) -> list[Tensor]:
         """The one level that is restyled: the embedding, at stride 8."""

@@ -7,23 +7,27 @@ from pathlib import Path
 from threading import Lock
 from typing import Protocol
 
+lazy import torch
+
 from deepconvart import extras
-from deepconvart.architecture import Runnable
+from deepconvart.architecture import ModelName
 from deepconvart.config import current_config
 from deepconvart.runtime.weights import Arrays, load_weights, weights_path
+lazy from deepconvart.runtime.openvino_engine import OpenVinoEngine
+lazy from deepconvart.runtime.torch_engine import TorchEngine
 
 _loading = Lock()
 
 
 class Engine(Protocol):
-    def prepare(self, graph: str) -> None:
+    def precompile(self, graph: str) -> None:
         """Get a graph ready in the background, because it will be run soon."""
 
     def run(self, graph: str, inputs: Arrays) -> Arrays:
-        """Run one of `networks.graphs.graphs_of`, ignoring inputs that it lacks. Threads may share an engine."""
+        """Run one of its spec's `graphs`, ignoring inputs that it lacks. Threads may share an engine."""
 
 
-def engine_for(network: Runnable) -> Engine:
+def engine_for(network: ModelName) -> Engine:
     with _loading:  # or two threads would each load and compile it
         return _load_engine(network, weights_path(network), engine_name())
 
@@ -34,14 +38,10 @@ def engine_name() -> str:
 
 
 @cache
-def _load_engine(network: Runnable, path: Path, name: str) -> Engine:
+def _load_engine(network: ModelName, path: Path, name: str) -> Engine:
     if name == "torch":
         extras.require("full", "The torch engine")
-        from deepconvart.runtime.torch_engine import TorchEngine
-
         return TorchEngine(load_weights(network, path))
-    from deepconvart.runtime.openvino_engine import OpenVinoEngine
-
     return OpenVinoEngine(load_weights(network, path), int8=name == "int8")
 
 
@@ -57,6 +57,4 @@ def _has_cuda() -> bool:
         ctypes.CDLL("nvcuda.dll" if platform.system() == "Windows" else "libcuda.so.1")
     except OSError:
         return False
-    import torch
-
     return torch.cuda.is_available()

@@ -29,7 +29,7 @@ class OpenVinoEngine:
         self._lock = Lock()
         memory.releasers.append(self._release)
 
-    def prepare(self, graph: str) -> None:
+    def precompile(self, graph: str) -> None:
         with self._lock:
             if graph not in self._compiled:
                 self._compiled[graph] = self._compiler.submit(
@@ -37,7 +37,7 @@ class OpenVinoEngine:
                 )
 
     def run(self, graph: str, inputs: Arrays) -> Arrays:
-        self.prepare(graph)
+        self.precompile(graph)
         model = self._compiled[graph].result()
         arguments = {port: inputs[port.any_name] for port in model.inputs}
         outputs = model.create_infer_request().infer(arguments, share_inputs=True, share_outputs=True)

@@ -3,15 +3,14 @@
 import cv2
 import numpy as np
 
-from deepconvart.architecture import GROUP, LEVELS, STRIDE, Network
+from deepconvart.architecture import GROUP, STRIDE, Network
 from deepconvart.images import Pixels
 from deepconvart.runtime import Engine, engine_for
+from deepconvart.runtime.models import MODELS
 from deepconvart.runtime.tiles import sample, tile
 from deepconvart.runtime.weights import Arrays
 
 MIN_SIDE = 4 * STRIDE
-TILE_AREA: dict[Network, int] = {"lite": 1536**2, "vgg": 1280**2, "stylebank": 1536**2}
-REACH: dict[Network, int] = {"lite": 112, "vgg": 176, "stylebank": 96}  # of a cut edge's disturbance, in pixels
 MOMENTUM = 0.9  # the share of a frame's moments that come from the frames before it
 MEASURED_AREA = 2048**2
 MEASURED_PATCH = 384
@@ -21,35 +20,35 @@ def paint_once(
     pixels: Pixels,
     style: Arrays,
     network: Network,
-    boldness: float,
+    enhance: float,
     attention: float = 0,
-    memory: Arrays | None = None,
+    running_moments: Arrays | None = None,
 ) -> Pixels:
     """`attention` is DeepConvArt 2's share.
 
-    `memory` carries the moments from one frame of a video to the next. It starts empty, and is updated.
+    `running_moments` carries the moments from one frame of a video to the next. It starts empty, and is updated.
     """
     engine, padded = engine_for(network), pad(pixels)
     height, width = padded.shape[:2]
-    tiles = tile(height, width, TILE_AREA[network], REACH[network])
+    tiles = tile(height, width, MODELS[network].tile_side ** 2, MODELS[network].tile_margin)
     given = no_given_moments(network) if len(tiles) == 1 else as_given(_measure(engine, padded), 1)
-    if memory and len(tiles) == 1:
-        given = as_given(memory, MOMENTUM)
-    dials = {"boldness": np.full(1, boldness, np.float32), "attention": np.full(1, attention, np.float32)}
+    if running_moments and len(tiles) == 1:
+        given = as_given(running_moments, MOMENTUM)
+    dials = {"enhance": np.full(1, enhance, np.float32), "attention": np.full(1, attention, np.float32)}
     inputs = given | style | dials
     painted = np.empty_like(padded)
     for window, kept in tiles:
         result = engine.run("paint_attending" if attention else "paint", inputs | {"pixels": padded[window]})
         painted[window][kept] = result.pop("painted")[kept]
-    if memory is not None:
-        memory.update(result)
+    if running_moments is not None:
+        running_moments.update(result)
     return painted[: pixels.shape[0], : pixels.shape[1]]
 
 
-def no_given_moments(network: Network) -> Arrays:
+def no_given_moments(network: str) -> Arrays:
     """The inputs with which a graph uses its pixels' own moments."""
     given: Arrays = {"given_share": np.zeros(1, np.float32)}
-    for level, channels in enumerate(LEVELS[network]):
+    for level, channels in enumerate(MODELS[network].levels):
         given[f"given_mean{level}"] = np.zeros((1, 1, channels), np.float32)
         given[f"given_covariance{level}"] = np.zeros((1, channels // GROUP, GROUP, GROUP), np.float32)
     return given

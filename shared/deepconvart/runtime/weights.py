@@ -3,30 +3,22 @@
 import hashlib
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from deepconvart.architecture import Runnable
+from deepconvart.architecture import ModelName
 from deepconvart.config import current_config
 from deepconvart.errors import UnavailableError
-from deepconvart.runtime.backbones import RESNET50, VGG16, VGG19, load_backbone
+from deepconvart.runtime.backbones import load_backbone
+from deepconvart.runtime.models import MODELS
 
 Arrays = dict[str, NDArray[Any]]
-Trained = Literal[Runnable, "ustyle"]
 
 SHIPPED = Path(__file__).parent.parent / "weights"
-FILES: dict[Trained, str] = {
-    "lite": "deepconvart-lite.safetensors",
-    "vgg": "deepconvart-vgg.safetensors",
-    "stylebank": "stylebank.safetensors",
-    "subject": "subject.safetensors",
-    "ustyle": "ustyle.safetensors",
-}
-BACKBONES = {"vgg": VGG16, "vgg19": VGG19, "ustyle": RESNET50}  # by architecture
 RANGE = "range:"  # before a convolution's weight name, it names the lowest and highest input of each channel
 
 
@@ -36,17 +28,18 @@ class Weights(NamedTuple):
     ranges: Arrays
 
 
-def weights_path(network: Trained) -> Path:
-    folder = current_config().weights_dir
+def weights_path(network: ModelName) -> Path:
+    """Return the user's trained weights if DEEPCONVART_WEIGHTS_DIR has them, or else the shipped ones."""
+    folder, file = current_config().weights_dir, MODELS[network].weights
     if folder is None:
-        return SHIPPED / FILES[network]
-    trained = [name for name in FILES.values() if (folder.expanduser() / name).exists()]
+        return SHIPPED / file
+    trained = {spec.weights for spec in MODELS.values() if (folder.expanduser() / spec.weights).exists()}
     if not trained:
         raise UnavailableError(f"DEEPCONVART_WEIGHTS_DIR is {folder}, which holds no trained network")
-    return (folder.expanduser() if FILES[network] in trained else SHIPPED) / FILES[network]
+    return (folder.expanduser() if file in trained else SHIPPED) / file
 
 
-def read_weights(network: Trained, path: Path) -> Weights:
+def read_weights(network: ModelName, path: Path) -> Weights:
     """Our own part alone."""
     try:
         with safe_open(path, "np") as file:
@@ -58,14 +51,14 @@ def read_weights(network: Trained, path: Path) -> Weights:
     return Weights(architecture, stored, ranges)
 
 
-def load_weights(network: Trained, path: Path | None = None) -> Weights:
+def load_weights(network: ModelName, path: Path | None = None) -> Weights:
     own = read_weights(network, path or weights_path(network))
     return own._replace(parameters=own.parameters | backbone_of(own.architecture))
 
 
 def backbone_of(architecture: str) -> Arrays:
-    backbone = load_backbone(BACKBONES[architecture]) if architecture in BACKBONES else {}
-    return {f"encoder.{name}": array for name, array in backbone.items()}
+    backbone = MODELS[architecture].backbone
+    return {f"encoder.{name}": array for name, array in load_backbone(backbone).items()} if backbone else {}
 
 
 def pack_weights(weights: Weights) -> bytes:
@@ -75,7 +68,7 @@ def pack_weights(weights: Weights) -> bytes:
 
 
 @cache
-def fingerprint(network: Trained, path: Path) -> str:
+def fingerprint(network: ModelName, path: Path) -> str:
     """Of the parameters alone, so that new int8 ranges do not outdate what was learnt against them."""
     parameters = read_weights(network, path).parameters
     return hashlib.sha256(b"".join(parameters[name].tobytes() for name in sorted(parameters))).hexdigest()

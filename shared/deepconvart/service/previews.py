@@ -8,8 +8,8 @@ from deepconvart.images.decode import DECODING_SECONDS, read_picture, read_size
 from deepconvart.images.encode import FORMATS, JPEG, encode
 from deepconvart.images.resize import shrink
 from deepconvart.methods import DEFAULT_METHOD, configure
-from deepconvart.methods.canvas import subject_for
-from deepconvart.painting import find_subject, paint_picture, print_pixels, regions
+from deepconvart.painting import find_subject, regions
+from deepconvart.pipeline import paint_photo
 from deepconvart.service import quotas
 from deepconvart.service.context import Service
 from deepconvart.service.orders.base import image_size
@@ -17,6 +17,9 @@ from deepconvart.service.orders.picture import PictureOrder
 from deepconvart.service.problems import Problem
 from deepconvart.service.quotas import PREVIEW_SECONDS, Caller
 from deepconvart.service.styles import style_names
+from deepconvart.stages.photo import fill_transparent
+from deepconvart.stages.sizes import print_pixels
+from deepconvart.stages.subject import subject_for
 from deepconvart.styles.load import load_style
 from deepconvart.suggestions import suggest
 
@@ -48,12 +51,12 @@ def swatches(service: Service, caller: Caller, photo: bytes) -> dict[str, bytes]
     """The photo in every named style, as small JPEGs."""
     _small_size(photo)
     quotas.take_preview(service, caller, SWATCHES_SECONDS - PREVIEW_SECONDS)
-    picture = _reduced(photo, SWATCH_SIDE)
+    picture = fill_transparent(_reduced(photo, SWATCH_SIDE))
     method, settings = configure(DEFAULT_METHOD, SWATCH_SETTINGS)
     subject, names = subject_for(picture.pixels, settings), style_names(service)
 
     def swatch(name: str) -> bytes:
-        painting = paint_picture(picture, load_style(name), method, settings, subject=subject)
+        painting = paint_photo(picture, load_style(name), method, settings, subject=subject).result
         return encode(painting.to_image(), SCREEN_JPEG)
 
     with ThreadPoolExecutor(2) as pool:  # pictures this small use one core for much of their time

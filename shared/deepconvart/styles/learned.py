@@ -10,7 +10,7 @@ from PIL import Image
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from deepconvart.architecture import LEVELS, Network
+from deepconvart.architecture import BANK_CHANNELS, Network
 from deepconvart.errors import StyleError
 from deepconvart.images.decode import MAX_BYTES, ImageSource, label
 from deepconvart.images.encode import JPEG, encode
@@ -19,8 +19,7 @@ from deepconvart.styles.style import Painting
 
 SUFFIX = ".style"
 FORMAT = 1
-(WIDTH,) = LEVELS["stylebank"]
-SHAPES = {"kernel": (WIDTH, WIDTH, 3, 3), "bias": (WIDTH,)}
+SHAPES = {"kernel": (BANK_CHANNELS, BANK_CHANNELS, 3, 3), "bias": (BANK_CHANNELS,)}
 
 
 class Learned(Painting):

@@ -6,20 +6,12 @@ from functools import partial
 import torch
 from torch import Tensor, nn
 
-from deepconvart.architecture import ATTENTION_TOKENS, STRIDE, SUBJECT_STRIDE, Runnable
-from deepconvart.networks.graphs import Describe, Graph, Tensors, graphs_of
+from deepconvart.architecture import ATTENTION_TOKENS, STRIDE
+from deepconvart.networks.graphs import Describe, Graph, Tensors, graph_of
 from deepconvart.networks.stylebank import identity_bank
+from deepconvart.runtime.models import MODELS
 from deepconvart.runtime.openvino_engine import graph_path
 from deepconvart.runtime.painter import no_given_moments
-from deepconvart.runtime.torch_engine import build
-
-EXPORTED: dict[str, Runnable] = {
-    "lite": "lite",
-    "vgg": "vgg",
-    "vgg19": "vgg",
-    "stylebank": "stylebank",
-    "subject": "subject",
-}
 
 
 class Weightless(nn.Module):
@@ -35,10 +27,9 @@ class Weightless(nn.Module):
 
 @torch.no_grad()
 def export(architecture: str, name: str) -> None:
-    network = build(architecture).eval()
-    graph, weights = graphs_of(network)[name](network), dict(network.state_dict())
-    inputs = _example_inputs(EXPORTED[architecture], network)
-    stride = SUBJECT_STRIDE if architecture == "subject" else STRIDE
+    network = MODELS[architecture].build().eval()
+    graph, weights = graph_of(network, name), dict(network.state_dict())
+    inputs, stride = _example_inputs(architecture, network), MODELS[architecture].stride
     sides = {axis: stride * torch.export.Dim(side, min=4) for axis, side in enumerate(("rows", "columns"))}
     program = torch.onnx.export(
         Weightless(graph).eval(),
@@ -61,20 +52,21 @@ def export(architecture: str, name: str) -> None:
     program.save(graph_path(architecture, name))
 
 
-def _example_inputs(network: Runnable, module: nn.Module) -> dict[str, Tensor]:
-    if network == "subject":
-        return {"pixels": torch.zeros(SUBJECT_STRIDE * 7, SUBJECT_STRIDE * 11, 3, dtype=torch.uint8)}
-    if network == "stylebank":
+def _example_inputs(architecture: str, module: nn.Module) -> dict[str, Tensor]:
+    spec = MODELS[architecture]
+    pixels = torch.zeros(spec.stride * 7, spec.stride * 11, 3, dtype=torch.uint8)
+    if not spec.levels:
+        return {"pixels": pixels}
+    if architecture == "stylebank":
         style = identity_bank()._asdict()
     else:
         square = {"pixels": torch.zeros(STRIDE * 16, STRIDE * ATTENTION_TOKENS // 16, 3, dtype=torch.uint8)}
         style = {name: value[:, :ATTENTION_TOKENS].clone() for name, value in Describe(module)(square).items()}
-    given = {name: torch.from_numpy(array) for name, array in no_given_moments(network).items()}
-    pixels = torch.zeros(STRIDE * 7, STRIDE * 11, 3, dtype=torch.uint8)
-    return {"pixels": pixels, "boldness": torch.zeros(1), "attention": torch.ones(1), **style, **given}
+    given = {name: torch.from_numpy(array) for name, array in no_given_moments(architecture).items()}
+    return {"pixels": pixels, "enhance": torch.zeros(1), "attention": torch.ones(1), **style, **given}
 
 
 if __name__ == "__main__":
-    for each in sys.argv[1:] or EXPORTED:
-        for graph_name in graphs_of(build(each)):
+    for each in sys.argv[1:] or MODELS:
+        for graph_name in MODELS[each].graphs:
             export(each, graph_name)

@@ -1,13 +1,12 @@
 """Incremental learning: one new bank for StyleBank. The auto-encoder is frozen, so no other style changes."""
 
-from collections.abc import Callable
-
 import numpy as np
 import torch
 
 from deepconvart import site_files
 from deepconvart.images import Pixels
 from deepconvart.networks.stylebank import Bank, StyleBank
+from deepconvart.progress import ProgressCallback, report
 from deepconvart.runtime.torch_engine import load_into
 from deepconvart.runtime.weights import Arrays, fingerprint, load_weights, weights_path
 from deepconvart.styles import learned
@@ -21,7 +20,7 @@ from deepconvart.training.objectives.stylebank import StyleBankObjective
 TRIED_BANKS = 6  # each costs half a step
 
 
-def learn(painting: Painting, photos: Sources, steps: int, report: Callable[[float], None]) -> bytes:
+def learn(painting: Painting, photos: Sources, steps: int, progress: ProgressCallback | None) -> bytes:
     """The learned style's file. It practises on the site's sample photos, and on any others that are given."""
     config, photos = LEARNING._replace(steps=steps), [*photos, *site_files.sample_photos()]
     network = load_into(StyleBank(), load_weights("stylebank").parameters).requires_grad_(False)
@@ -29,7 +28,7 @@ def learn(painting: Painting, photos: Sources, steps: int, report: Callable[[flo
     start_from_closest(objective, 0, painting)
     trainer = Trainer(objective, config)
     for _ in trainer.steps():
-        report(trainer.step / config.steps)
+        report(progress, trainer.step / config.steps)
     return learned.pack(painting, bank_arrays(objective.bank(0)), fingerprint("stylebank", weights_path("stylebank")))
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from deepconvart.architecture import VggDepth
+from deepconvart.architecture import ModelName, VggDepth
 from deepconvart.errors import SettingError, StyleError
 from deepconvart.files import check_writable, write_atomically
 from deepconvart.images.folders import pictures_in
@@ -16,8 +16,9 @@ from deepconvart.networks.stylebank import StyleBank
 from deepconvart.networks.subject import SubjectNet
 from deepconvart.networks.ustyle import UStyle
 from deepconvart.runtime import weights
-from deepconvart.runtime.torch_engine import build, load_into
-from deepconvart.runtime.weights import Trained, Weights
+from deepconvart.runtime.models import MODELS
+from deepconvart.runtime.torch_engine import load_into
+from deepconvart.runtime.weights import Weights
 from deepconvart.styles import learned
 from deepconvart.styles.names import check_name
 from deepconvart.styles.style import Painting
@@ -35,11 +36,10 @@ from deepconvart.training.run import processes, run
 
 MAX_BANKS = 200
 CALIBRATION_STEPS = 16
-FLOAT_ONLY = {"subject", "ustyle"}  # they get no int8 ranges
 
 
 def train(
-    network: Trained,
+    network: ModelName,
     photos: Path,
     targets: Path,
     folder: Path,
@@ -55,7 +55,7 @@ def train(
     """
     if network not in {"subject", "ustyle"} and config.batch % 2:
         raise SettingError(f"batch={config.batch}: each photo serves two results, so it must be even")
-    check_writable(folder / weights.FILES[network])
+    check_writable(folder / MODELS[network].weights)
     architecture = "vgg19" if (network, depth) == ("vgg", 19) else network
     photo_files, painting_files = pictures_in(photos), [] if network == "subject" else pictures_in(targets)
     styles = _bank_paintings(painting_files) if network == "stylebank" else {}
@@ -77,7 +77,7 @@ def train(
     if not writes:
         return None
 
-    path = folder / weights.FILES[network]
+    path = folder / MODELS[network].weights
     write_atomically(path, weights.pack_weights(_finished_weights(trainer, architecture)))
     if isinstance(objective, StyleBankObjective):
         weights.fingerprint.cache_clear()  # the run may have replaced the weights that it began from
@@ -97,10 +97,10 @@ def _bank_paintings(files: list[Path]) -> dict[str, Painting]:
 
 
 def _starting_network(
-    network: Trained, architecture: str, fresh: bool, config: TrainConfig, pictures: Sources
+    network: ModelName, architecture: str, fresh: bool, config: TrainConfig, pictures: Sources
 ) -> DeepConvArt | StyleBank | SubjectNet | UStyle:
     torch.manual_seed(config.seed)
-    module = build(architecture)
+    module = MODELS[architecture].build()
     if fresh:
         load_into(module, weights.backbone_of(architecture), whole=False)
         if isinstance(module, SubjectNet):
@@ -122,7 +122,7 @@ def _starting_network(
 def _finished_weights(trainer: Trainer, architecture: str) -> Weights:
     objective, random = trainer.objective.eval(), np.random.default_rng(trainer.config.seed)
     with RangeObserver(objective.network) as observer:
-        for _ in () if architecture in FLOAT_ONLY else _calibration_steps(trainer.config):
+        for _ in _calibration_steps(trainer.config) if MODELS[architecture].int8 else ():
             objective.examples(trainer.on_device(objective.sample_batch(random, 1)))
     pretrained, state = weights.backbone_of(architecture), objective.network.state_dict()
     own = {name: x.cpu().numpy() for name, x in state.items() if name not in pretrained and x.is_floating_point()}

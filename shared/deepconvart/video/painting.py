@@ -14,9 +14,11 @@ from deepconvart.images import Pixels, Size
 from deepconvart.images.movies import MAX_FRAME_PIXELS, Frame, Item
 from deepconvart.memory import release_memory
 from deepconvart.methods import DEFAULT_METHOD, METHODS, configure
-from deepconvart.methods.base import CostEstimate, Method, ProgressCallback, Settings, unwatched
-from deepconvart.methods.canvas import CanvasSettings
-from deepconvart.painting import output_size
+from deepconvart.methods.base import Method
+from deepconvart.methods.costs import CostEstimate
+from deepconvart.progress import ProgressCallback, report
+from deepconvart.settings import CanvasSettings, Settings
+from deepconvart.stages.sizes import output_size
 from deepconvart.styles.load import StyleSource, load_style
 from deepconvart.styles.style import Style
 from deepconvart.video.formats import VideoFormat, format_named
@@ -37,7 +39,7 @@ def paint_video(
     output: str | PathLike[str],
     *,
     method: str = DEFAULT_METHOD,
-    progress: ProgressCallback = unwatched,
+    progress: ProgressCallback | None = None,
     **settings: Any,
 ) -> None:
     """Repaint an MP4, MOV, WebM, GIF or WebP, given as a path or bytes, into the file `output`.
@@ -57,7 +59,7 @@ def paint_clip(
     settings: Any,
     path: Path,
     format: VideoFormat,
-    report: ProgressCallback,
+    progress: ProgressCallback | None,
 ) -> Size:
     check_settings(method, settings)
     with open_clip(source) as clip, replacing(path) as file:
@@ -79,10 +81,10 @@ def paint_clip(
                 if len(writing) > queued:
                     writing.popleft().result()
                 done += painting is not None
-                report(done / (clip.frames + 1))
+                report(progress, done / (clip.frames + 1))
             for each in writing:
                 each.result()
-    report(1)
+    report(progress, 1)
     return size
 
 
@@ -114,7 +116,7 @@ def estimate_cost(file: bytes, settings: CanvasSettings) -> CostEstimate:
 
 def _write(writer: Writer, painter: FramePainter, item: Item, painting: Pixels | None) -> None:
     if isinstance(item, Frame) and painting is not None:
-        item = item._replace(pixels=painter.finish(painting, item.pixels))
+        item = item._replace(pixels=painter.enlarge(painting, item.pixels))
     writer.write(item)
 
 

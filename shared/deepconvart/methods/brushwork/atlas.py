@@ -9,7 +9,7 @@ import numpy as np
 from deepconvart.images import Pixels, Size
 from deepconvart.images.filters import luma
 from deepconvart.images.resize import downsample, resize
-from deepconvart.methods.guide import raise_contrast
+from deepconvart.stages.guide import raise_contrast
 from deepconvart.styles.frames import unsigned
 from deepconvart.styles.style import Painting, Style
 from deepconvart.styles.tones import Tones

@@ -10,10 +10,10 @@ from deepconvart.images import Pixels, Size
 from deepconvart.images.filters import luma, overlay_part, sharpen, to_bytes
 from deepconvart.images.resize import resize
 from deepconvart.memory import release_memory
-from deepconvart.methods.base import Task
 from deepconvart.methods.brushwork.atlas import Atlas
 from deepconvart.methods.brushwork.placements import STEP, draw, magnified
-from deepconvart.methods.enlarge import MAX_STEP, NEUTRAL, SLIGHT, SPARED_SKIN, add_light, photo_detail, resampled
+from deepconvart.stages.enlarge import MAX_STEP, MIN_STEP, NEUTRAL, SPARED_SKIN, add_light, photo_detail, resampled
+from deepconvart.stages.task import Task
 
 STROKE_DETAIL = 1.25  # over 1, since blending the patches weakens it
 GRAIN, GRAIN_SPREAD = 1.3, 1.2
@@ -24,8 +24,6 @@ SHARPENING = 0.5
 def enlarge_with_grain(task: Task[Any], painting: Pixels, placements: Pixels, atlas: Atlas) -> Pixels:
     canvas, weight, subject = Size.of(painting), task.settings.eased_weight, task.subject
     scale = max(task.output) / max(canvas)
-    if scale <= SLIGHT:
-        return resize(painting, task.output)
     scan_scale = max(1, min(scale, atlas.full_scale))
     scan, placements = atlas.pixels(scan_scale), magnified(placements, scan_scale)
 
@@ -44,7 +42,7 @@ def enlarge_with_grain(task: Task[Any], painting: Pixels, placements: Pixels, at
         finer = cv2.addWeighted(scan, 1, resize(atlas.pixels(1), Size.of(scan)), -1, NEUTRAL)
         painting = with_texture(painting, canvas.scaled(scan_scale), finer, STROKE_DETAIL, SPARED_SKIN)
     rest, grain = scale / scan_scale, _grain(scan)
-    count = ceil(log(rest, MAX_STEP)) if rest > SLIGHT else 0
+    count = ceil(log(rest, MAX_STEP)) if rest > MIN_STEP else 0
     for step in range(1, count + 1):
         size = task.output.scaled(rest ** (step / count - 1))
         painting = with_texture(sharpen(painting, SHARPENING, 0.8), size, grain, GRAIN)

@@ -8,10 +8,10 @@ import numpy as np
 from deepconvart.images import Pixels, Size
 from deepconvart.images.filters import Field, blur, overlay, sharpen
 from deepconvart.images.resize import resize
-from deepconvart.methods.base import ProgressCallback
 from deepconvart.methods.brushwork.atlas import Atlas
 from deepconvart.methods.brushwork.matching import Matcher
 from deepconvart.methods.brushwork.placements import STEP, draw, enlarged, grid_shape
+from deepconvart.progress import ProgressCallback
 from deepconvart.runtime.painter import paint_once
 from deepconvart.runtime.weights import Arrays
 from deepconvart.styles.dictionary import SCALES
@@ -60,7 +60,7 @@ def from_dictionaries(layers: Pixels, detail: Field, style: Style, description: 
         size = canvas.scaled(scale)
         target = overlay(resize(picture, size), resize(layers, size), FINE_PULL * detail)
         picture = style.dictionary(level).project(target)
-    return _with_outlines(paint_once(picture, description, "lite", boldness=0), layers, detail)
+    return _with_outlines(paint_once(picture, description, "lite", enhance=0), layers, detail)
 
 
 def _with_outlines(picture: Pixels, layers: Pixels, detail: Field) -> Pixels:

@@ -7,11 +7,15 @@ from pydantic import Field
 
 from deepconvart import extras
 from deepconvart.images import Pixels, Size
-from deepconvart.methods import canvas, deepconvart
-from deepconvart.methods.base import CostEstimate, Method, Task, Tier
-from deepconvart.methods.canvas import CanvasSettings
+from deepconvart.methods import deepconvart
+from deepconvart.methods.base import Method, Tier
+from deepconvart.methods.costs import CostEstimate, slow_canvas_cost
 from deepconvart.methods.deepconvart import DeepConvArtSettings
-from deepconvart.methods.layers import SINGLE_PASS
+from deepconvart.settings import CanvasSettings
+from deepconvart.stages.enlarge import enlarge
+from deepconvart.stages.layers import SINGLE_PASS
+from deepconvart.stages.task import Canvas, Task
+lazy from deepconvart.methods.gatys.optimise import optimise
 
 MAX_AREA = 1280**2  # of the canvas that is optimised; VGG's gradients take gigabytes
 WHOLE_AREA, STRIPS_COST = 600_000, 1.5  # a CPU reads a larger canvas in strips, which takes this much longer
@@ -44,28 +48,30 @@ class GatysSettings(CanvasSettings):
         return seen.scaled(min(1, (MAX_AREA / seen.area) ** 0.5))
 
 
-def paint(task: Task[GatysSettings]) -> Pixels:
+def paint(task: Task[GatysSettings]) -> Canvas:
     settings, paintings = task.settings, task.style.paintings()
     deadline = monotonic() + (settings.time_limit or float("inf"))
     extras.require("full", "gatys")
-    from deepconvart.methods.gatys.optimise import optimise
-
-    photo = canvas.begin(task)
-    plain = DeepConvArtSettings(**settings.model_dump(include={*CanvasSettings.model_fields}) | SINGLE_PASS)
-    painting = start = deepconvart.paint(Task(task.picture, task.style, plain, Size.of(photo)), attends=True)
-    for share, painting in optimise(start, photo, paintings, settings):
-        task.show(painting)
-        task.report(DONE * share)
+    painting = start = _initial_image(task)
+    for share, painting in optimise(start, task.canvas_photo, paintings, settings):
+        task.report(DONE * share, painting)
         if monotonic() > deadline:
             break
-    return canvas.finish(task, painting, photo, DONE)
+    return Canvas(painting, DONE)
+
+
+def _initial_image(task: Task[GatysSettings]) -> Pixels:
+    """Return a single pass of DeepConvArt 2, at the size of the canvas that is optimised."""
+    settings = DeepConvArtSettings(**task.settings.model_dump(include={*CanvasSettings.model_fields}) | SINGLE_PASS)
+    single_pass = Task(task.picture, task.style, settings, Size.of(task.canvas_photo))
+    return enlarge(single_pass, deepconvart.paint(single_pass, attends=True))
 
 
 def _estimate_cost(photo: Size, output: Size, settings: GatysSettings) -> CostEstimate:
     area = settings.canvas_size(photo).area
     step = area / 1e6 * SECONDS_PER_MEGAPIXEL_STEP * (STRIPS_COST if area > WHOLE_AREA else 1)
     optimising = min(settings.steps * step, settings.time_limit or float("inf"))
-    return canvas.estimate_long_cost(photo, output, settings, optimising + 2 * step)  # and the targets
+    return slow_canvas_cost(photo, output, settings, optimising + 2 * step)  # and the targets
 
 
 GATYS = Method(
@@ -73,7 +79,6 @@ GATYS = Method(
     summary="Refines DeepConvArt's result stroke by stroke. It takes minutes.",
     settings=GatysSettings,
     paint=paint,
-    reads=canvas.reads,
     estimate_cost=_estimate_cost,
     tiers=(Tier("gatys", credits=1, extra="full", gpu=True),),
     needs="painting",

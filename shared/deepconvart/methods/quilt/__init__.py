@@ -9,10 +9,11 @@ from pydantic import Field
 from deepconvart.errors import StyleError
 from deepconvart.images import Pixels, Size
 from deepconvart.images.resize import resize
-from deepconvart.methods import canvas
-from deepconvart.methods.base import CostEstimate, Method, Task, Tier
-from deepconvart.methods.canvas import CanvasSettings
+from deepconvart.methods.base import Method, Tier
+from deepconvart.methods.costs import CostEstimate, slow_canvas_cost
 from deepconvart.methods.quilt.quilting import Guide, Quilt
+from deepconvart.settings import CanvasSettings
+from deepconvart.stages.task import Canvas, Task
 
 SOURCE_AREA = 256**2  # a larger painting is shrunk to this; each block searches all of it
 SHRINKING, MIN_BLOCK = 2 / 3, 8
@@ -39,9 +40,9 @@ class QuiltSettings(CanvasSettings):
         return [max(MIN_BLOCK, round(self.block * SHRINKING**index)) for index in range(self.passes)]
 
 
-def paint(task: Task[QuiltSettings]) -> Pixels:
+def paint(task: Task[QuiltSettings]) -> Canvas:
     settings, source = task.settings, _source(task.style.paintings(), task.settings.block)
-    photo, random = canvas.begin(task), np.random.default_rng(settings.seed)
+    photo, random = task.canvas_photo, np.random.default_rng(settings.seed)
     source_light = _light(source)
     guides = source_light, _matched(_light(photo), source_light)
     work = np.cumsum([0, *(block**-2.0 for block in settings.blocks)])
@@ -51,10 +52,10 @@ def paint(task: Task[QuiltSettings]) -> Pixels:
         quilt = Quilt(source, Size.of(photo), block, guide=Guide(*guides, alpha, painting))
         for share in quilt.lay(random):
             task.report(DONE * float(np.interp(share, [0, 1], work[index : index + 2]) / work[-1]))
-        task.show(painting := quilt.pixels)
+        task.report(DONE * float(work[index + 1] / work[-1]), painting := quilt.pixels)
     assert painting is not None
     weight = settings.eased_weight
-    return canvas.finish(task, cv2.addWeighted(painting, weight, photo, 1 - weight, 0), photo, DONE)
+    return Canvas(cv2.addWeighted(painting, weight, photo, 1 - weight, 0), DONE)
 
 
 def check_sample(sample: Pixels, block: int) -> None:
@@ -84,7 +85,7 @@ def _matched(light: Pixels, like: Pixels) -> Pixels:
 
 def _estimate_cost(photo: Size, output: Size, settings: QuiltSettings) -> CostEstimate:
     blocks = sum(settings.canvas_size(photo).area / (block * 5 / 6) ** 2 for block in settings.blocks)
-    return canvas.estimate_long_cost(photo, output, settings, blocks * SECONDS_PER_BLOCK)
+    return slow_canvas_cost(photo, output, settings, blocks * SECONDS_PER_BLOCK)
 
 
 QUILT = Method(
@@ -92,7 +93,6 @@ QUILT = Method(
     summary="Rebuilds the photo from small pieces of the painting or texture itself, like a mosaic.",
     settings=QuiltSettings,
     paint=paint,
-    reads=canvas.reads,
     estimate_cost=_estimate_cost,
     tiers=(Tier("quilt", credits=1, slow=True),),
     needs="painting",

@@ -9,11 +9,16 @@ from pydantic import Field
 from deepconvart import extras
 from deepconvart.images import Pixels, Size, filters
 from deepconvart.images.resize import resize
-from deepconvart.methods.base import CostEstimate, Images, Method, Settings, Task, Tier
+from deepconvart.methods.base import Method, Tier
+from deepconvart.methods.costs import CostEstimate
 from deepconvart.methods.ustyle import depth
+from deepconvart.runtime.models import MODELS
+from deepconvart.settings import Images, Settings
+from deepconvart.stages.task import Canvas, Task
+lazy from deepconvart.methods.ustyle.transfer import transfer
 
 WORKING_AREA = 512 * 384
-STRIDE = 32
+STRIDE = MODELS["ustyle"].stride
 STRENGTH = 0.85  # the last of the way costs most of the likeness to the photo
 RADIUS, EPSILON = 16, 0.008**2  # of the guided filter
 
@@ -31,7 +36,7 @@ class UStyleSettings(Settings):
     )
 
 
-def paint(task: Task[UStyleSettings]) -> Pixels:
+def paint(task: Task[UStyleSettings]) -> Canvas:
     settings, paintings = task.settings, task.style.paintings()
     extras.require("full", "ustyle")
     photo = at_working_size(task.photo)
@@ -42,15 +47,13 @@ def paint(task: Task[UStyleSettings]) -> Pixels:
     water = np.sum([share * estimate_waterbody(pixels) for pixels, share in paintings], axis=0)
     task.report(0.2)
     weight = depth.farness(nearness) * settings.style_weight
-    return transfer_waterbody(resize(task.photo, task.output), photo, nearness, water, weight)
+    return Canvas(transfer_waterbody(resize(task.photo, task.output), photo, nearness, water, weight))
 
 
 def transfer_waterbody(
     large: Pixels, photo: Pixels, nearness: filters.Field, water: Pixels, weight: filters.Field
 ) -> Pixels:
     """Change the photo at its working size, and give the same change to a copy of any size."""
-    from deepconvart.methods.ustyle.transfer import transfer
-
     decoded = transfer(photo, depth.water_colour(photo, nearness), water, STRENGTH * weight)
     return filters.guided_filter(large, decoded, RADIUS, EPSILON)
 
@@ -74,7 +77,7 @@ USTYLE = Method(
     summary="For underwater photos: gives the water the colour of another photo's, and leaves near things their own.",
     settings=UStyleSettings,
     paint=paint,
-    reads=lambda photo, _: _working_size(photo),
+    input_size=lambda photo, _: _working_size(photo),
     estimate_cost=lambda _, output, __: CostEstimate(output.area / 1e6, 3 + 0.3 * output.area / 1e6),
     tiers=(Tier("ustyle", credits=4, extra="full"),),
     photographic=True,

@@ -11,7 +11,6 @@ from starlette.datastructures import UploadFile
 from deepconvart.errors import StyleError
 from deepconvart.images.decode import demuxer_of
 from deepconvart.methods import DEFAULT_METHOD, METHODS, all_settings, configure
-from deepconvart.methods.base import takes_images
 from deepconvart.service import styles, uploads
 from deepconvart.service.api.dependencies import ServiceDep
 from deepconvart.service.api.validation import Body, parse
@@ -22,6 +21,7 @@ from deepconvart.service.orders.video import VideoOrder
 from deepconvart.service.problems import Problem
 from deepconvart.service.quotas import Caller
 from deepconvart.service.recipes import Ingredient, Recipe
+from deepconvart.settings import takes_images
 
 MAX_STYLES = 4
 

@@ -9,8 +9,6 @@ from sqlalchemy.orm import Session
 from deepconvart.images.encode import JPEG, encode
 from deepconvart.images.resize import shrink
 from deepconvart.methods import METHODS
-from deepconvart.methods.base import SIZE_SETTINGS
-from deepconvart.methods.retouch import FADE
 from deepconvart.service import quotas
 from deepconvart.service.adapters.database import lock
 from deepconvart.service.adapters.queues import Message
@@ -25,6 +23,8 @@ from deepconvart.service.quotas import Caller
 from deepconvart.service.recipes import Ingredient, Recipe
 from deepconvart.service.signing import new_id
 from deepconvart.service.tables import Job, Post
+from deepconvart.settings import SIZE_SETTINGS
+from deepconvart.stages.colour import FADE_WEIGHT
 from deepconvart.styles.presets import presets
 
 IMAGE_SIDE, THUMBNAIL_SIDE = 1600, 480
@@ -38,7 +38,7 @@ def draft(job: Job, title: str = "") -> Shown:
         raise Problem("not_publishable", "The gallery shows pictures only.")
     if "mask" in recipe.attachments or recipe.settings.get("subject") == "photo" or METHODS[recipe.method].photographic:
         raise Problem("not_publishable", "This result may show your photo as it is, and photos stay private.")
-    if result.like_photo or recipe.settings["style_weight"] < FADE:
+    if result.like_photo or recipe.settings["style_weight"] < FADE_WEIGHT:
         raise Problem("not_publishable", "This result is nearly your photo, and photos stay private.")
     if result.like_photo is None and (recipe.settings["style_weight"] < 1 or any(x.is_file for x in recipe.styles)):
         raise Problem(

@@ -9,7 +9,7 @@ from threading import Event, Thread
 from sqlalchemy.exc import OperationalError
 
 from deepconvart.images import Pixels
-from deepconvart.methods.base import ProgressCallback
+from deepconvart.progress import ProgressCallback
 from deepconvart.service import styles
 from deepconvart.service.adapters.queues import Message
 from deepconvart.service.config import DAY

@@ -13,11 +13,14 @@ from deepconvart.images import Crop, Pixels, Size
 from deepconvart.images.decode import DECODING_SECONDS, read_picture, read_size
 from deepconvart.images.resize import resize
 from deepconvart.methods import configure
-from deepconvart.methods.base import CostEstimate, Method, ProgressCallback, Settings, Tier
+from deepconvart.methods.base import Method, Tier
+from deepconvart.methods.costs import CostEstimate
 from deepconvart.methods.quilt import QuiltSettings, check_sample
-from deepconvart.methods.regions import check_mask_count, paint_regions
 from deepconvart.methods.ustyle import depth
+from deepconvart.progress import ProgressCallback
 from deepconvart.service.recipes import Recipe
+from deepconvart.settings import Settings
+from deepconvart.stages.regions import check_mask_count, read_regions
 from deepconvart.styles.learned import is_learned, read_painting, unpack
 from deepconvart.styles.names import find_style, unknown_style
 from deepconvart.styles.style import NO_BANK_MESSAGE, Style, blend
@@ -116,7 +119,7 @@ class PaintingOrder(Order):
             photo = read_picture(self.files[0], needed=lambda size: size.with_long_side(256))
             small = resize(photo.pixels, photo.size.with_long_side(256))
             if settings.mask:
-                paint_regions(photo, small, style, settings.mask, paint=lambda _: small)
+                read_regions(photo, style, settings.mask, Size.of(small))
             for depth_map in dict(settings).get("depth", ()):
                 depth.read_map(depth_map, photo, Size.of(small), far_is_bright=False)
 

@@ -9,10 +9,13 @@ from deepconvart.images import Picture, Pixels, Size
 from deepconvart.images.decode import DECODING_SECONDS, read_size
 from deepconvart.images.encode import FORMATS, TIFF, encode
 from deepconvart.images.paper import advise_dpi
-from deepconvart.methods.base import CostEstimate, ProgressCallback, Tier
-from deepconvart.painting import output_size, paint_picture, painted_part, read_photo
+from deepconvart.methods.base import Tier
+from deepconvart.methods.costs import CostEstimate
+from deepconvart.pipeline import paint_photo
+from deepconvart.progress import ProgressCallback
 from deepconvart.service.orders.base import ENCODING_SECONDS, PaintingOrder, Product
 from deepconvart.service.similarity import resembles_photo
+from deepconvart.stages.sizes import cropped_size, output_size
 
 # Compressing a large result takes longer than painting it, and few are ever downloaded as PNG.
 MAX_PNG_PIXELS, UNCOMPRESSED = 1_000_000, TIFF._replace(options={})
@@ -33,7 +36,7 @@ class PictureOrder(PaintingOrder):
 
     def measure(self) -> CostEstimate:
         (method, settings), photo = self.configured, read_size(self.files[0])
-        megapixels, seconds = method.estimate_cost(painted_part(photo, settings), self.size, settings)
+        megapixels, seconds = method.estimate_cost(cropped_size(photo, settings), self.size, settings)
         if self.unstyled:  # the method is not run
             megapixels, seconds = self.size.area / 1e6, 0
         times = max(1, len(settings.mask))  # each region is painted whole
@@ -49,12 +52,11 @@ class PictureOrder(PaintingOrder):
         return advise_dpi(settings.print_dpi, fits_at) if settings.print_size else ""
 
     def paint(self) -> Picture:
-        style, photo = self.style(), read_photo(self.files[0], *self.configured, self.side)
-        return paint_picture(photo, style, *self.configured, side=self.side)
+        return paint_photo(self.files[0], self.style(), *self.configured, side=self.side).result
 
     def fulfil(self, report: ProgressCallback, show: Callable[[Pixels], None]) -> Product:
-        style, photo = self.style(), read_photo(self.files[0], *self.configured)
-        painting = paint_picture(photo, style, *self.configured, report, show)
+        style = self.style()
+        photo, painting = paint_photo(self.files[0], style, *self.configured, progress=report, watch=show)
         format = "jpg" if painting.alpha is None else "png"
         lossless = "tif" if format == "jpg" and painting.size.area > MAX_PNG_PIXELS else "png"
         with ThreadPoolExecutor(1) as beside:

@@ -4,7 +4,9 @@ from collections.abc import Callable
 
 from deepconvart.images import Pixels
 from deepconvart.images.decode import DECODING_SECONDS
-from deepconvart.methods.base import CostEstimate, ProgressCallback, Tier
+from deepconvart.methods.base import Tier
+from deepconvart.methods.costs import CostEstimate
+from deepconvart.progress import ProgressCallback
 from deepconvart.service.orders.base import Order, Product, image_size
 from deepconvart.service.tiers import LEARNING
 from deepconvart.styles.learned import SUFFIX, read_painting

@@ -5,7 +5,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from deepconvart.images import Pixels
-from deepconvart.methods.base import CostEstimate, ProgressCallback, Tier
+from deepconvart.methods.base import Tier
+from deepconvart.methods.costs import CostEstimate
+from deepconvart.progress import ProgressCallback
 from deepconvart.service.orders.base import PaintingOrder, Product
 from deepconvart.service.problems import Problem
 from deepconvart.service.tiers import VIDEO

@@ -1,4 +1,4 @@
-"""DeepConvArt: half of each batch is painted by either method, at random boldness, in the styles of random crops."""
+"""DeepConvArt: half of each batch is painted by either method, at random `enhance`, in the styles of random crops."""
 
 from functools import partial
 
@@ -15,7 +15,7 @@ from deepconvart.training.loop import Tensors
 from deepconvart.training.losses import rms, style_features
 from deepconvart.training.objectives.painting import LossWeights, PaintingObjective, paired, sample_photo_batch
 
-MAX_CONTENT_WEIGHT, MIN_CONTENT_WEIGHT = 4, 0.1  # the weight of the content at boldness 0 and 1
+MAX_CONTENT_WEIGHT, MIN_CONTENT_WEIGHT = 4, 0.1  # the weight of the content at `enhance` 0 and 1
 
 
 class DeepConvArtObjective(PaintingObjective):
@@ -26,15 +26,15 @@ class DeepConvArtObjective(PaintingObjective):
         self.network, self.sample_batch = network, partial(_sample_batch, config, photos, paintings)
 
     def forward(self, batch: Tensors) -> Tensors:
-        paintings, boldness = batch["paintings"], batch["boldness"]
+        paintings, enhance = batch["paintings"], batch["enhance"]
         truth = self.vgg_features(paintings)
         maps, probes = self.network.encoder.encode_style(paintings)
         style = self.network.describe_features(paintings, maps, probes)
         weights = LossWeights(
-            styled=(torch.arange(len(boldness), device=boldness.device) > 0).float(),
+            styled=(torch.arange(len(enhance), device=enhance.device) > 0).float(),
             remd=0.75 + 2.25 * batch["attention"],
-            content=MAX_CONTENT_WEIGHT * (MIN_CONTENT_WEIGHT / MAX_CONTENT_WEIGHT) ** boldness,
-            detail=0.5 * (1 - boldness),
+            content=MAX_CONTENT_WEIGHT * (MIN_CONTENT_WEIGHT / MAX_CONTENT_WEIGHT) ** enhance,
+            detail=0.5 * (1 - enhance),
             tone=0.75,
             flicker=1.5 if isinstance(self.network.encoder, LiteEncoder) else 0,
         )
@@ -53,7 +53,7 @@ class DeepConvArtObjective(PaintingObjective):
     def _paint(self, batch: Tensors, style: Style, photos: Tensor) -> Tensor:
         levels = [level[batch["photo_of"]] for level in self.network.encode(photos)]
         moments = [Moments.of(level) for level in levels]
-        return self.network(levels, moments, style.pick(batch["painting_of"]), batch["boldness"], batch["attention"])
+        return self.network(levels, moments, style.pick(batch["painting_of"]), batch["enhance"], batch["attention"])
 
 
 def _sample_batch(config: TrainConfig, photos: Sources, paintings: Sources, random: Generator, _: float) -> Tensors:
@@ -62,6 +62,6 @@ def _sample_batch(config: TrainConfig, photos: Sources, paintings: Sources, rand
     return batch | {
         "paintings": torch.cat([batch["photos"][:1], sample_crops(paintings, half - 1, config.crop, random, 0.35)]),
         "painting_of": torch.arange(half).repeat(2),
-        "boldness": torch.tensor(random.uniform(-0.05, 1.05, 2 * half)).clamp(0, 1).float(),
+        "enhance": torch.tensor(random.uniform(-0.05, 1.05, 2 * half)).clamp(0, 1).float(),
         "attention": torch.arange(2.0).repeat_interleave(half),
     }

@@ -5,8 +5,8 @@ import numpy as np
 
 from deepconvart.images import Pixels
 from deepconvart.images.filters import Field, blur, luma, overlay, to_bytes
-from deepconvart.methods.guide import find_edges
-from deepconvart.methods.media.sheet import PAPER_LUMA, Sheet
+from deepconvart.stages.guide import find_edges
+from deepconvart.stages.media.sheet import PAPER_LUMA, Sheet
 from deepconvart.styles.tones import LEVELS
 
 CLARITY, CLARITY_SPREAD, CLARITY_LIMIT = 0.7, 14, 26  # local contrast; the spread is in pixels and the limit in levels

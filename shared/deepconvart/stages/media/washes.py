@@ -5,7 +5,7 @@ import numpy as np
 
 from deepconvart.images import Pixels
 from deepconvart.images.filters import blur, displace, luma, overlay, smooth_along, to_bytes
-from deepconvart.methods.media.sheet import Sheet
+from deepconvart.stages.media.sheet import Sheet
 
 INK_STEP, INK_EDGE = 44, 9  # in 8-bit levels, between a print's tones; and how sharply they meet
 SKIN_STEPS = 0.55

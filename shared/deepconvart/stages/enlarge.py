@@ -14,9 +14,9 @@ from deepconvart.images import Pixels, Size
 from deepconvart.images.filters import blur, edge_directions, luma, overlay_part, sharpen, smooth_along, to_bytes
 from deepconvart.images.resize import resize
 from deepconvart.memory import release_memory
-from deepconvart.methods.base import Task
+from deepconvart.stages.task import Canvas, Task
 
-SLIGHT = 1.2  # an enlargement this small is only resampled
+MIN_STEP = 1.2  # an enlargement this small is only resampled
 MAX_STEP = 2.6
 NEUTRAL = 128  # the level of an 8-bit difference that changes nothing
 NOISE_SIDE = 509  # of the tile that is repeated
@@ -38,17 +38,20 @@ GRAIN, GRAIN_SPREADS = 3.2, (0.8, 2)  # the deviation in 8-bit levels, and the b
 def steps_between(start: Size, end: Size) -> list[Size]:
     """The sizes to enlarge through: one largest step if there is room, and then even ones that end at `end`."""
     ratio = max(end) / max(start)
-    if ratio <= SLIGHT * MAX_STEP:
-        return [end] if ratio > SLIGHT else []
+    if ratio <= MIN_STEP * MAX_STEP:
+        return [end] if ratio > MIN_STEP else []
     count = ceil(log(rest := ratio / MAX_STEP, MAX_STEP))
     return [end.scaled(rest ** (step / count - 1)) for step in range(count + 1)]
 
 
-def enlarge(task: Task[Any], painting: Pixels, done: float) -> Pixels:
-    """Enlarge the canvas to the result's size. `done` is the share of the task's time that is spent."""
-    sizes, weight = steps_between(Size.of(painting), task.output), task.settings.eased_weight
+def enlarge(task: Task[Any], canvas: Canvas) -> Pixels:
+    """Enlarge the canvas to the result's size."""
+    painting, done = canvas.pixels, canvas.done
+    sizes = steps_between(Size.of(painting), task.output)
     if not sizes:
         return resize(painting, task.output)
+    if canvas.enlarge:
+        return canvas.enlarge(painting)
     picture, random = cv2.GaussianBlur(painting, (3, 3), SMOOTHING), np.random.default_rng(task.settings.seed)
     for step, size in enumerate(sizes):
         task.report(done + (1 - done) * step / len(sizes))
@@ -60,17 +63,17 @@ def enlarge(task: Task[Any], painting: Pixels, done: float) -> Pixels:
             marks = _with_broad_tones(marks, luma(painting))
         if size == task.output:
             marks = cv2.add(marks, _tiled(_grain(random), size), dtype=cv2.CV_8U)
-        add_light(picture, cv2.addWeighted(marks, 1, light, -1, NEUTRAL), weight)
+        add_light(picture, cv2.addWeighted(marks, 1, light, -1, NEUTRAL), task.settings.eased_weight)
     return picture
 
 
 def resampled(task: Task[Any], picture: Pixels, size: Size) -> Pixels:
     """Return a larger copy, with the photo's detail as far as the style is weakened."""
     weakness = 1 - task.settings.eased_weight
-    return draft(picture, resize(task.photo, size), weakness) if weakness else resize(picture, size)
+    return upsample_with_detail(picture, resize(task.photo, size), weakness) if weakness else resize(picture, size)
 
 
-def draft(painting: Pixels, photo: Pixels, detail: float) -> Pixels:
+def upsample_with_detail(painting: Pixels, photo: Pixels, detail: float) -> Pixels:
     """Resample the painting to the photo's size, and work in the share `detail` of what only the photo shows."""
     without_photo = cv2.addWeighted(painting, 1, resize(photo, Size.of(painting)), -detail, 0, dtype=cv2.CV_16S)
     return cv2.addWeighted(resize(without_photo, Size.of(photo)), 1, photo, detail, 0, dtype=cv2.CV_8U)

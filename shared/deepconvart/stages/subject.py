@@ -5,12 +5,14 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from deepconvart.architecture import SUBJECT_STRIDE
 from deepconvart.images import Pixels, Size
 from deepconvart.images.filters import Field
 from deepconvart.images.resize import downsample
 from deepconvart.runtime import engine_for
+from deepconvart.runtime.models import MODELS
+from deepconvart.settings import CanvasSettings, Settings
 
+STRIDE = MODELS["subject"].stride
 INPUT_AREA = 320 * 320
 MAX_INPUT_SIDE = 1024  # pixels along a panorama, which is squeezed beyond that
 MASK_RAMP = (0.25, 0.75)  # probabilities below this range count as no, and above it as yes
@@ -39,10 +41,20 @@ class Subject(NamedTuple):
     skin: Field  # people's bare skin
 
 
+def subject_for(photo: Pixels, settings: Settings) -> Subject | None:
+    """Find the photo's subject, or return None if the settings do not use it."""
+    if not isinstance(settings, CanvasSettings) or not settings.style_weight:
+        return None
+    if settings.subject == "painted" and not settings.gentle_faces:
+        return None
+    subject = detect_subject(downsample(photo, settings.detail_size(Size.of(photo))))
+    return subject if settings.gentle_faces else subject._replace(faces=0 * subject.faces)
+
+
 def detect_subject(photo: Pixels) -> Subject:
     size = Size.of(photo)
     scaled = size.scaled((INPUT_AREA / size.area) ** 0.5)
-    seen = Size(*(SUBJECT_STRIDE * max(1, round(min(side, MAX_INPUT_SIDE) / SUBJECT_STRIDE)) for side in scaled))
+    seen = Size(*(STRIDE * max(1, round(min(side, MAX_INPUT_SIDE) / STRIDE)) for side in scaled))
     small = downsample(photo, seen)
     subject, *parts = engine_for("subject").run("detect", {"pixels": small})["maps"]
     part_size = size.with_long_side(min(max(size), max(seen) / 2))

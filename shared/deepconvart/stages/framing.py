@@ -8,7 +8,7 @@ import numpy as np
 from deepconvart.images import Crop, Pixels, Size
 from deepconvart.images.crop import largest_within
 from deepconvart.images.resize import resize
-from deepconvart.methods.subject import Subject, detect_subject
+from deepconvart.stages.subject import Subject, detect_subject
 
 STEPS = 1000  # the places that are tried, along the side that is cut
 TIE = 0.02  # scores that differ by less are equal, so that a passer-by's face does not move the crop

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from deepconvart.images import Pixels
 from deepconvart.images.filters import LUMA, luma, overlay, to_bytes
-from deepconvart.methods.media.sheet import Sheet
+from deepconvart.stages.media.sheet import Sheet
 
 SIDES = (14, 150)  # in pixels, at a `block_size` of 0 and of 1
 JOINTS = (0.6, 2)  # likewise, half of the width of the lines between blocks

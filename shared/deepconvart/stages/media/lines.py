@@ -4,7 +4,7 @@ import numpy as np
 
 from deepconvart.images import Pixels
 from deepconvart.images.filters import blur, luma, overlay, smooth_along
-from deepconvart.methods.media.sheet import Sheet
+from deepconvart.stages.media.sheet import Sheet
 
 SPREADS = (0.75, 1.7)  # in pixels
 REACHES = (1, 2, 3.5)

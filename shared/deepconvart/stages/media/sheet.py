@@ -8,8 +8,8 @@ import numpy as np
 
 from deepconvart.images import Pixels, Size
 from deepconvart.images.filters import Field, blur, edge_directions, luma, overlay, sharpen, smooth_along, to_bytes
-from deepconvart.methods.base import Task
-from deepconvart.methods.subject import Subject
+from deepconvart.stages.subject import Subject
+from deepconvart.stages.task import Task
 
 PAPER, PAPER_LUMA = (246, 243, 235), 243
 PAPER_TINT = 0.4  # the share that is kept of the colour of the painting's lights, which age has yellowed
@@ -17,8 +17,8 @@ MARGIN, MARGIN_RAGGEDNESS = 0.035, 0.012  # as shares of the short side
 
 
 class Sheet:
-    def __init__(self, task: Task[Any], photo: Pixels) -> None:
-        self.photo, self.size, self.still = photo, Size.of(photo), task.memory is None
+    def __init__(self, task: Task[Any]) -> None:
+        self.photo, self.size, self.is_video = task.canvas_photo, Size.of(task.canvas_photo), task.is_video
         self.technique, self.tones, self.colours = task.style.technique, task.style.tones, task.style.colours
         self.random, tones = np.random.default_rng(task.settings.seed), self.tones
         maps = task.subject or [np.zeros((1, 1), np.float32)] * len(Subject._fields)

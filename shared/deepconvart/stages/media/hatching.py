@@ -5,7 +5,7 @@ import numpy as np
 
 from deepconvart.images import Pixels
 from deepconvart.images.filters import Field, blur, luma
-from deepconvart.methods.media.sheet import PAPER_LUMA, Sheet
+from deepconvart.stages.media.sheet import PAPER_LUMA, Sheet
 
 INK_LUMA = 14
 ANGLES = (-52, -20, 38)  # in degrees, of the hatching in the lights, the middle tones and the darks

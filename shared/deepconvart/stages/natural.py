@@ -1,14 +1,19 @@
 """A natural subject: the painting's strokes, on the photo's own lightness and colour."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
 
 from deepconvart.images import Pixels, Size
 from deepconvart.images.filters import Field, blur, overlay, to_bytes
-from deepconvart.methods.dabs import paint_dabs
-from deepconvart.methods.subject import Subject
+from deepconvart.images.resize import downsample
+from deepconvart.settings import CanvasSettings
+from deepconvart.stages.dabs import paint_dabs
+from deepconvart.stages.faces import soften_faces
+from deepconvart.stages.subject import Subject
+from deepconvart.stages.task import Task
 from deepconvart.styles.tones import Tones, sample_colours
 
 # These pairs are for clothes and fur, and for skin and faces.
@@ -44,6 +49,22 @@ class _Shares:
     calm: Field  # 1 on skin and faces
     strokes: Field
     weight: float
+
+
+def paint_subject(task: Task[Any], painting: Pixels) -> Pixels:
+    """Soften the faces that are painted like the rest, and give a natural subject its own lightness and colour."""
+    settings, subject, photo = task.settings, task.subject, task.canvas_photo
+    if subject is None:
+        return painting
+    painting = soften_faces(painting, photo, subject.faces * painted_like_the_rest(subject, settings))
+    if settings.subject == "painted":
+        return painting
+    return make_natural(painting, photo, subject, task.style.tones.monochrome, settings.eased_weight, settings.seed)
+
+
+def painted_like_the_rest(subject: Subject, settings: CanvasSettings) -> Pixels | float:
+    """Return 0 where the subject will be given back its own look, and 1 elsewhere, at the size of its faces' map."""
+    return 1 if settings.subject == "painted" else 1 - downsample(subject.mask, Size.of(subject.faces)).clip(0, 1)
 
 
 def make_natural(

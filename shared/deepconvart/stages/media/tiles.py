@@ -6,7 +6,7 @@ import numpy as np
 from deepconvart.images import Pixels, Size
 from deepconvart.images.filters import blur, to_bytes
 from deepconvart.images.resize import resize
-from deepconvart.methods.media.sheet import Sheet
+from deepconvart.stages.media.sheet import Sheet
 
 SCALE = 2  # tiles are cut on a larger sheet, which smooths their edges
 SIDES = (17, 8)  # in its pixels: of the ground's tiles, and of those of faces
@@ -34,7 +34,7 @@ def tiles(picture: Pixels, sheet: Sheet) -> Pixels:
 def _from_outlines(sheet: Sheet, size: Size) -> Pixels:
     """Each pixel's distance from the nearest long outline. A video has only its border, so that its tiles stay put."""
     edges = np.full(size[::-1], 255, np.uint8)
-    if sheet.still:
+    if not sheet.is_video:
         found, _ = cv2.findContours(cv2.Canny(blur(sheet.forms, 1.5), 40, 110), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
         cv2.polylines(edges, [SCALE * line for line in found if len(line) > 2 * MIN_OUTLINE_LENGTH], False, 0)
     cv2.rectangle(edges, (0, 0), (size.width - 1, size.height - 1), 0)

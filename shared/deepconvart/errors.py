@@ -29,7 +29,7 @@ class SettingError(DeepConvArtError, ValueError):
     code = "invalid_setting"
 
     @classmethod
-    def explaining(cls, error: ValidationError) -> SettingError:
+    def from_validation(cls, error: ValidationError) -> SettingError:
         causes = ((each, each["msg"].removeprefix("Value error, ")) for each in error.errors())
         faults = (f"{each['loc'][0]}={short(each['input'])}: {cause[0].lower()}{cause[1:]}" for each, cause in causes)
         return cls("; ".join(faults))

@@ -38,6 +38,12 @@ def takes_images(setting: FieldInfo) -> bool:
     return bool(setting.exclude)
 
 
+def describe_setting(setting: FieldInfo) -> str:
+    """Return its description with its default, for an interface that must not send that default itself."""
+    has_default = setting.default is not None and setting.default is not False and setting.default != ()
+    return f"{setting.description}{f' Default: {str(setting.default).lower()}.' if has_default else ''}"
+
+
 class Settings(BaseModel):
     """A method's settings extend these. The command's options and the manual's table are made from the fields."""
 

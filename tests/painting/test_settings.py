@@ -2,10 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from pydantic import Field
 
 from deepconvart import paint
 from deepconvart.errors import SettingError
-from deepconvart.methods import METHODS
+from deepconvart.methods import METHODS, configure, flat_settings
 from deepconvart.settings import Settings
 from tests.pictures import detail_likeness, difference, fineness, rises
 
@@ -90,9 +91,22 @@ def test_a_bad_setting_is_refused_by_name(photo, name, value):
         paint(photo, "udnie", **{name: value})
 
 
-def test_a_setting_that_the_method_lacks_is_refused_unless_at_its_default(photo, monkeypatch):
-    plain = replace(METHODS["stylebank"], settings=Settings, paint=lambda task: task.photo, reads=lambda s, _: s)
-    monkeypatch.setitem(METHODS, "plain", plain)
-    assert difference(paint(photo, "udnie", method="plain", stroke=1), photo) == 0
-    with pytest.raises(SettingError, match="plain has no setting 'stroke'"):
-        paint(photo, "udnie", method="plain", stroke=2)
+@pytest.mark.parametrize("steps", [60, 61])
+def test_a_setting_that_the_method_lacks_is_refused_whatever_its_value(photo, run, steps):
+    with pytest.raises(SettingError, match="deepconvart2 has no setting 'steps'"):
+        paint(photo, "udnie", steps=steps)
+    photo.save("me.jpg")
+    outcome = run("paint", "me.jpg", "-s", "udnie", "-o", "out.jpg", "--steps", steps)
+    assert outcome == (1, [], ["deepconvart2 has no setting 'steps'"])
+
+
+def test_methods_may_define_one_name_differently(monkeypatch):
+    class Longer(Settings):
+        steps: int = Field(default=5000, le=9000)
+
+    monkeypatch.setitem(METHODS, "longer", replace(METHODS["gatys"], settings=Longer))
+    assert [configure(method, {})[1].steps for method in ("gatys", "longer")] == [60, 5000]
+    assert configure("longer", {"steps": 2000})[1].steps == 2000
+    with pytest.raises(SettingError, match="steps=2000"):
+        configure("gatys", {"steps": 2000})
+    assert (flat_settings()["steps"].metadata, flat_settings()["size"].default) == ([], 768)

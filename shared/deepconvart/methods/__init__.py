@@ -1,6 +1,7 @@
 """The registry of methods. To add one, write its module and list it here."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
 from typing import Any
 
 from pydantic import ValidationError
@@ -23,22 +24,42 @@ METHODS: dict[str, Method[Any]] = {
 }
 
 
-def all_settings() -> dict[str, FieldInfo]:
-    return {name: field for method in METHODS.values() for name, field in method.settings.model_fields.items()}
+def flat_settings() -> dict[str, FieldInfo]:
+    """Return every method's settings by name, for the command's options and the API's schema.
+
+    Where methods define one name differently, it has no limits or default here. `configure` applies the method's own.
+    """
+    flat: dict[str, FieldInfo] = {}
+    for method in METHODS.values():
+        for name, field in method.settings.model_fields.items():
+            if flat.setdefault(name, field).asdict() != field.asdict():
+                flat[name] = FieldInfo(annotation=field.annotation, default=None, description="See each method.")
+    return flat
+
+
+def find_method(name: str) -> Method[Any]:
+    if name not in METHODS:
+        raise SettingError(f"There is no method '{name}': choose from {', '.join(METHODS)}")
+    return METHODS[name]
+
+
+def check_setting_names(method: str, names: Iterable[str]) -> None:
+    own = find_method(method).settings.model_fields
+    for name in names:
+        if name in own:
+            continue
+        if name in flat_settings():
+            raise SettingError(f"{method} has no setting '{name}'")
+        close = get_close_matches(name, own, n=1)
+        advice = f"Did you mean '{close[0]}'?" if close else f"{method} takes {', '.join(own)}."
+        raise SettingError(f"There is no setting '{name}'. {advice}")
 
 
 def configure(method: str, values: Mapping[str, Any]) -> tuple[Method[Any], Settings]:
-    """Check settings against a method. One that it lacks is refused, unless it is left at its default."""
-    if method not in METHODS:
-        raise SettingError(f"There is no method '{method}': choose from {', '.join(METHODS)}")
-    chosen, known = METHODS[method], all_settings()
-    own = chosen.settings.model_fields
-    for name, value in values.items():
-        if name not in known:
-            raise SettingError(f"There is no setting '{name}': {method} takes {', '.join(own)}")
-        if name not in own and value != known[name].default and value not in (None, []):
-            raise SettingError(f"{method} has no setting '{name}'")
+    """Validate the settings that a caller gave against the chosen method. None counts as not given."""
+    given = {name: value for name, value in values.items() if value is not None}
+    check_setting_names(method, given)
     try:
-        return chosen, chosen.settings(**{name: value for name, value in values.items() if name in own})
+        return METHODS[method], METHODS[method].settings(**given)
     except ValidationError as error:
-        raise SettingError.explaining(error) from None
+        raise SettingError.from_validation(error) from None

@@ -10,7 +10,7 @@ from starlette.datastructures import UploadFile
 
 from deepconvart.errors import StyleError
 from deepconvart.images.decode import demuxer_of
-from deepconvart.methods import DEFAULT_METHOD, METHODS, all_settings, configure
+from deepconvart.methods import DEFAULT_METHOD, METHODS, configure, flat_settings
 from deepconvart.service import styles, uploads
 from deepconvart.service.api.dependencies import ServiceDep
 from deepconvart.service.api.validation import Body, parse
@@ -72,12 +72,12 @@ class StyledForm(PhotoForm):
     method: str = Field(default=DEFAULT_METHOD, json_schema_extra={"enum": [*METHODS]})
 
 
-_ATTACHED = [name for name, field in all_settings().items() if takes_images(field)]
+_ATTACHED = [name for name, field in flat_settings().items() if takes_images(field)]
 _SETTINGS: dict[str, Any] = {
     name: (Sources, Field(default=[], max_length=MAX_STYLES, description=field.description))
     if name in _ATTACHED
     else (field.annotation, field)
-    for name, field in all_settings().items()
+    for name, field in flat_settings().items()
 }
 PreviewForm = create_model("PreviewForm", __base__=StyledForm, **_SETTINGS)
 _VIDEO = "The format of a video. By default a movie becomes `mp4`, and an animation a picture."

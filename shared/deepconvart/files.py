@@ -1,7 +1,7 @@
-"""Writing a file so that it is whole or absent."""
+"""Writing output files safely: whole or not at all, and never over an input."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -43,6 +43,21 @@ def check_writable(path: Path) -> None:
     """For work that is too long to find out afterwards."""
     if not is_writable(path):
         raise OutputError(f"{path} cannot be written: {_nearest_folder(path)} is read-only")
+
+
+def check_not_input(output: Path, inputs: Iterable[Path]) -> None:
+    """Refuse to write over one of a command's inputs, under any of its names."""
+    output = output.expanduser()
+    if output.exists() and any(path.exists() and path.samefile(output) for path in map(Path.expanduser, inputs)):
+        raise OutputError(f"{output} is an input, and is never overwritten: choose another name")
+
+
+def find_format[Format](extension: str, formats: Mapping[str, Format]) -> Format:
+    """Return the format that a file extension names, with or without its dot."""
+    try:
+        return formats[extension.lower().removeprefix(".")]
+    except KeyError:
+        raise OutputError(f"Cannot save as '{extension}': use one of {', '.join(formats)}") from None
 
 
 def _nearest_folder(path: Path) -> Path:

@@ -25,6 +25,8 @@ def test_a_backbone_loads_where_the_cache_is_read_only(tmp_path, monkeypatch):
 
 def test_a_fault_of_ours_is_not_blamed_on_the_connection(tmp_path, monkeypatch):
     monkeypatch.setattr(backbones, "user_cache_path", lambda *_, **__: tmp_path)
-    monkeypatch.setattr("huggingface_hub.hf_hub_url", lambda: "")  # as if a release had changed its arguments
+    monkeypatch.setattr(
+        "huggingface_hub.parse_safetensors_file_metadata", lambda: ""
+    )  # as if a release had changed its arguments
     with pytest.raises(TypeError):
         backbones.load_backbone(backbones.VGG19)

@@ -4,6 +4,7 @@ import signal
 import sys
 import warnings
 from typing import Annotated
+lazy from importlib import metadata
 
 import typer
 
@@ -37,9 +38,7 @@ data_folder.add_option(app)
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        typer.echo(f"deepconvart {version('deepconvart')}")
+        typer.echo(f"deepconvart {metadata.version('deepconvart')}")
         raise typer.Exit
 
 

@@ -5,9 +5,12 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+lazy from rich.console import Console
 
 from deepconvart import extras
 from deepconvart.cli.terminal import print_table
+from deepconvart.runtime import engine_name
+lazy from deepconvart.evaluation.benchmark import run_benchmark
 
 # OpenVINO crashes unless it and its oneDNN are held alike.
 AVX2_ONLY = {"OV_CPU_MAX_ISA": "AVX2", "ONEDNN_MAX_CPU_ISA": "AVX2", "ATEN_CPU_CAPABILITY": "avx2"}
@@ -24,11 +27,6 @@ def bench(
     extras.require("full", "The benchmark's baseline")
     if avx2:  # the libraries read these as they load
         os.environ.update(AVX2_ONLY)
-    from rich.console import Console
-
-    from deepconvart.evaluation.benchmark import run_benchmark
-    from deepconvart.runtime import engine_name
-
     with Console(stderr=True).status("Timing"):
         timed = list(run_benchmark(photo, size, rounds, avx2, commands))
     rows = [(row.name, f"{row.seconds * 1000:,.0f}", row.result, row.target) for row in timed]

@@ -8,12 +8,15 @@ from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from deepconvart.errors import ImageError, OutputError
+from deepconvart.files import check_not_input, find_format
 from deepconvart.images import encode
 from deepconvart.images.decode import is_moving
 from deepconvart.images.folders import PICTURE_EXTENSIONS, extension, visible_files
 from deepconvart.styles.load import split_weight
 from deepconvart.video import formats
 from deepconvart.video.formats import MOVIE_EXTENSIONS
+
+OUTPUT_FORMATS: dict[str, object] = {**encode.FORMATS, **formats.FORMATS}
 
 
 class Destination(NamedTuple):
@@ -30,14 +33,14 @@ class Destination(NamedTuple):
 def plan(photos: list[Path], others: list[Path], output: str, format: str | None) -> list[Destination]:
     """`output` is a file if it has an extension and is not a folder already. `others` are the other inputs."""
     target = Path(output).expanduser()
-    wanted = _format_named(format) if format else None
+    wanted = find_format(format, OUTPUT_FORMATS) if format else None
     if target.is_dir() or output.endswith(("/", os.sep)) or not target.suffix:
         return _plan_folder(photos, target, format and format.lower().removeprefix("."))
     if len(photos) > 1 or photos[0].is_dir():
         raise OutputError(f"Several photos need a folder as their output, not the file {target}")
-    if wanted not in (None, _format_named(target.suffix)):
+    if wanted not in (None, find_format(target.suffix, OUTPUT_FORMATS)):
         raise OutputError(f"--format {format} contradicts the name {target}")
-    protect([*photos, *others], target)
+    check_not_input(target, [*photos, *others])
     return [Destination(photos[0], target)]
 
 
@@ -45,19 +48,6 @@ def other_inputs(styles: list[str], settings: dict[str, Any]) -> list[Path]:
     """The files that a command may read besides its photos."""
     attached = [path for value in settings.values() if isinstance(value, list) for path in value]
     return [*(Path(split_weight(each)[0]) for each in styles), *attached]
-
-
-def protect(inputs: list[Path], target: Path) -> None:
-    target = target.expanduser()
-    if target.exists() and any(path.exists() and path.samefile(target) for path in map(Path.expanduser, inputs)):
-        raise OutputError(f"{target} is an input, and is never overwritten: choose another name")
-
-
-def _format_named(name: str) -> object:
-    known = formats.FORMATS | encode.FORMATS
-    if name.lower().removeprefix(".") not in known:
-        raise OutputError(f"Cannot save as '{name}': use one of {', '.join(dict.fromkeys([*encode.FORMATS, *known]))}")
-    return known[name.lower().removeprefix(".")]
 
 
 def _plan_folder(photos: list[Path], folder: Path, format: str | None) -> list[Destination]:

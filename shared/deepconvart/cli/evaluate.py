@@ -9,6 +9,8 @@ from deepconvart import extras
 from deepconvart.cli.terminal import print_table, progress_bar
 from deepconvart.errors import SettingError
 from deepconvart.files import check_writable
+lazy from deepconvart.evaluation.paper import evaluate_paper
+lazy from deepconvart.evaluation.underwater import evaluate_underwater
 
 
 def evaluate(
@@ -25,12 +27,8 @@ def evaluate(
     check_writable(output / "scores.json")
     with progress_bar("Evaluating", 1) as report:
         if photos and paintings and not underwater:
-            from deepconvart.evaluation.paper import evaluate_paper
-
             outcome = evaluate_paper(photos, paintings, batches, pairs, encoder, report)
         elif underwater and not (photos or paintings):
-            from deepconvart.evaluation.underwater import evaluate_underwater
-
             outcome = evaluate_underwater(underwater, pairs, report)
         else:
             raise SettingError("Give either --photos and --paintings, or --underwater")

@@ -8,12 +8,12 @@ import typer
 
 import deepconvart
 from deepconvart.cli.batch import batch
-from deepconvart.cli.destinations import Destination, other_inputs, plan, protect
+from deepconvart.cli.destinations import Destination, other_inputs, plan
 from deepconvart.cli.options import with_settings
 from deepconvart.cli.terminal import USER_ERRORS, print_error, progress_bar, translating_memory_errors
 from deepconvart.errors import SettingError, StyleError, UnavailableError
-from deepconvart.files import check_writable
-from deepconvart.images.encode import check_side, format_named
+from deepconvart.files import check_not_input, check_writable, find_format
+from deepconvart.images.encode import FORMATS, check_side
 from deepconvart.images.paper import advise_dpi
 from deepconvart.methods import DEFAULT_METHOD, METHODS, configure
 from deepconvart.settings import Settings
@@ -44,7 +44,7 @@ def paint(
     if watch:
         if any(each.is_video for each in destinations):
             raise SettingError("A video has no setting 'watch'")
-        protect([*(each.photo for each in destinations), *others], watch)
+        check_not_input(watch, [*(each.photo for each in destinations), *others])
     _check_print(checked, destinations)
     check_writable(destinations[0].result)
     work = partial(_paint, style=deepconvart.load_style(style), watch=watch, method=method, **settings)
@@ -71,7 +71,7 @@ def paint(
 def _check_print(settings: Settings, destinations: list[Destination]) -> None:
     """A print's size is known before any photo is read, so one that is too large is refused once, and at once."""
     if (size := print_pixels(settings)) and (paper := settings.paper):
-        formats = [format_named(each.result.suffix) for each in destinations if not each.is_video]
+        formats = [find_format(each.result.suffix, FORMATS) for each in destinations if not each.is_video]
         if format := min(formats, key=lambda each: each.max_side, default=None):
             advice = advise_dpi(settings.print_dpi, lambda dpi: max(paper.pixels(dpi)) <= format.max_side)
             check_side(format, max(size), advice)

@@ -6,11 +6,11 @@ from typing import Annotated, Any
 import typer
 
 import deepconvart
-from deepconvart.cli.destinations import other_inputs, protect
+from deepconvart.cli.destinations import other_inputs
 from deepconvart.cli.options import with_settings
 from deepconvart.cli.terminal import progress_bar
-from deepconvart.files import check_writable
-from deepconvart.images.encode import format_named
+from deepconvart.files import check_not_input, check_writable, find_format
+from deepconvart.images.encode import FORMATS
 from deepconvart.methods import DEFAULT_METHOD, METHODS
 
 
@@ -27,8 +27,8 @@ def proof(
     **settings: Any,
 ) -> None:
     """Save one labelled sheet of a photo in many styles. Here, --output-size is each tile's long side."""
-    format_named(output.suffix or output.name)
-    protect([photo, *other_inputs(style or [], settings)], output)
+    find_format(output.suffix or output.name, FORMATS)
+    check_not_input(output, [photo, *other_inputs(style or [], settings)])
     check_writable(output)
     with progress_bar("Painting", 1) as report:
         sheet = deepconvart.proof(photo, style or None, method=method, columns=columns, progress=report, **settings)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import deepconvart
-from deepconvart.cli.destinations import protect
+from deepconvart.files import check_not_input
 
 
 def regions(
@@ -19,7 +19,7 @@ def regions(
     """Save masks for `paint --mask`: any subject, its background, and then regions of like colour, largest first."""
     masks = {output / f"region-{n}.png": mask for n, mask in enumerate(deepconvart.regions(photo, count), start=1)}
     for path in masks:
-        protect([photo], path)
+        check_not_input(path, [photo])
     for path, mask in masks.items():
         deepconvart.save(mask, path)
         typer.echo(typer.format_filename(path))

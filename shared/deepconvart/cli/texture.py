@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 import deepconvart
-from deepconvart.cli.destinations import protect
 from deepconvart.cli.terminal import progress_bar
 from deepconvart.errors import OutputError, SettingError
-from deepconvart.images.encode import format_named
+from deepconvart.files import check_not_input, find_format
+from deepconvart.images.encode import FORMATS
 from deepconvart.methods.quilt.quilting import Mode
 
 
@@ -32,8 +32,8 @@ def texture(
     if len({path.expanduser().resolve() for path in paths}) < len(paths):
         raise OutputError("--seams needs a name of its own")
     for path in paths:
-        format_named(path.suffix)
-        protect([sample], path)
+        find_format(path.suffix, FORMATS)
+        check_not_input(path, [sample])
     with progress_bar("Quilting", 1) as report:
         wanted = int(sides[1]), int(sides[2])
         pictures = deepconvart.texture(sample, wanted, mode=mode, block=block, wrap=wrap, seed=seed, progress=report)

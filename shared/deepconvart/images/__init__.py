@@ -1,6 +1,7 @@
 """Pictures in and out. Inside the library, pixels are upright 8-bit sRGB."""
 
 from dataclasses import dataclass
+from math import inf, sqrt
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
@@ -23,6 +24,12 @@ class Size(NamedTuple):
 
     def scaled(self, factor: float) -> Size:
         return Size(max(1, round(self.width * factor)), max(1, round(self.height * factor)))
+
+    def with_area(self, area: float, max_scale: float = inf) -> Size:
+        return self.scaled(min(sqrt(area / self.area), max_scale))
+
+    def at_least(self, side: int) -> Size:
+        return Size(max(self.width, side), max(self.height, side))
 
     def with_long_side(self, length: float) -> Size:
         return self.scaled(length / max(self))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from PIL import ExifTags, Image
 
 from deepconvart.errors import OutputError
-from deepconvart.files import write_atomically
+from deepconvart.files import find_format, write_atomically
 from deepconvart.images.colour import SRGB, flatten
 from deepconvart.images.decode import MAX_SIDE, read_picture
 
@@ -45,14 +45,6 @@ FORMATS = {
 }
 
 
-def format_named(name: str) -> Format:
-    """The format with this file extension, with or without its dot."""
-    try:
-        return FORMATS[name.lower().removeprefix(".")]
-    except KeyError:
-        raise OutputError(f"Cannot save as '{name}': use one of {', '.join(FORMATS)}") from None
-
-
 def check_side(format: Format, side: int, advice: str = "") -> None:
     if side > format.max_side:
         ways = ", or ".join(filter(None, ["choose another format", advice]))
@@ -72,7 +64,7 @@ def encode(image: Image.Image, format: Format) -> bytes:
 def save(image: Image.Image, path: str | PathLike[str]) -> None:
     """Write an image in the format that the path's extension names. The file is whole or, on failure, as it was."""
     path = Path(path).expanduser()
-    format = format_named(path.suffix)
+    format = find_format(path.suffix, FORMATS)
     if type(image) is not Image.Image or image.mode not in {"RGB", "RGBA"} or image.info.keys() - {"dpi"}:
         image = read_picture(image, "image").to_image()  # not from `paint`: it may have a profile or EXIF
     write_atomically(path, encode(image, format))

@@ -1,6 +1,6 @@
 """Pretrained networks, from huggingface.co or from the folder that the user names."""
 
-import json
+import os
 import re
 from collections.abc import Iterable
 from functools import cache
@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from platformdirs import user_cache_path
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
+lazy import huggingface_hub as hub
+lazy from httpx2 import HTTPError
 
 from deepconvart import extras
 from deepconvart.config import current_config
@@ -54,8 +56,6 @@ def _cached(backbone: Backbone) -> Path:
     if not path.exists() and not is_writable(path):  # as on Lambda
         path = _temporary_folder().name / name
     if not path.exists():
-        from httpx2 import HTTPError
-
         try:
             tensors = _download(backbone)
         except (HTTPError, OSError) as error:
@@ -74,24 +74,14 @@ def _temporary_folder() -> TemporaryDirectory[str]:
 
 
 def _download(backbone: Backbone) -> dict[str, NDArray[Any]]:
-    """Read only the bytes that we use: most of such a file is its classifier."""
-    from huggingface_hub import get_session, hf_hub_url
-
-    url = hf_hub_url(backbone.name, FILE, revision=backbone.revision)
-
-    def read(start: int, end: int) -> bytes:
-        response = get_session().get(url, headers={"Range": f"bytes={start}-{end - 1}"}, timeout=60)
-        response.raise_for_status()
-        return response.content
-
-    data = 8 + int.from_bytes(read(0, 8), "little")
-    header = json.loads(read(8, data))
-    used = {name: header[name] for name in _used(backbone, header.keys() - {"__metadata__"})}
-    first = min(each["data_offsets"][0] for each in used.values())
-    span = read(data + first, data + max(each["data_offsets"][1] for each in used.values()))
-    return {
-        name: np.ndarray(each["shape"], "<f4", span, each["data_offsets"][0] - first) for name, each in used.items()
-    }
+    """Download only the tensors that we use. Most of such a file is its classifier, which would not fit on Lambda."""
+    tensors = hub.parse_safetensors_file_metadata(backbone.name, FILE, revision=backbone.revision).tensors
+    used = {name: tensors[name] for name in _used(backbone, tensors)}
+    start, end = min(x.data_offsets[0] for x in used.values()), max(x.data_offsets[1] for x in used.values())
+    with hub.HfFileSystem().open(f"{backbone.name}@{backbone.revision}/{FILE}", cache_type="none") as file:
+        file.seek(start - max(each.data_offsets[1] for each in tensors.values()), os.SEEK_END)
+        span = file.read(end - start)
+    return {name: np.ndarray(each.shape, "<f4", span, each.data_offsets[0] - start) for name, each in used.items()}
 
 
 def _used(backbone: Backbone, names: Iterable[str]) -> list[str]:

@@ -109,7 +109,7 @@ def _tone_curve(grey: Pixels, tones: Tones) -> Pixels:
 
 def find_edges(photo: Pixels) -> Field:
     """Where a painter would take a smaller brush."""
-    size = Size.of(photo).scaled(min(1, (EDGE_AREA / Size.of(photo).area) ** 0.5))
+    size = Size.of(photo).with_area(EDGE_AREA, max_scale=1)
     small = cv2.GaussianBlur(downsample(photo, size), (5, 5), 0.8)
     across, down = (cv2.Sobel(small, cv2.CV_32F, *order) for order in ((1, 0), (0, 1)))
     slope = cv2.GaussianBlur(np.sqrt(cv2.transform(across * across + down * down, np.ones((1, 3)))), (0, 0), 2)

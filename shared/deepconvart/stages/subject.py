@@ -53,7 +53,7 @@ def subject_for(photo: Pixels, settings: Settings) -> Subject | None:
 
 def detect_subject(photo: Pixels) -> Subject:
     size = Size.of(photo)
-    scaled = size.scaled((INPUT_AREA / size.area) ** 0.5)
+    scaled = size.with_area(INPUT_AREA)
     seen = Size(*(STRIDE * max(1, round(min(side, MAX_INPUT_SIDE) / STRIDE)) for side in scaled))
     small = downsample(photo, seen)
     subject, *parts = engine_for("subject").run("detect", {"pixels": small})["maps"]

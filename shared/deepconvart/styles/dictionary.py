@@ -5,7 +5,6 @@ the painting. Projection leaves only colours and edges that the painting has, wh
 """
 
 from itertools import product
-from math import sqrt
 
 import cv2
 import numpy as np
@@ -43,13 +42,13 @@ COLOURED_CONTRASTS = (8, 45)  # plainer patches keep their own, or a smooth sky 
 
 def at_patch_scale(painting: Pixels) -> Pixels:
     """Resize a painting so that its marks are about as large as those of a canvas."""
-    size = Size.of(painting)
-    return _scaled(painting, min(MAX_ENLARGEMENT, sqrt(READ_AREA / size.area)))
+    return resize(painting, Size.of(painting).with_area(READ_AREA, MAX_ENLARGEMENT).at_least(SIDE))
 
 
 def learn_dictionary(painting: Pixels, level: int) -> Pixels:
     """Return the atoms, (count, SIDE, SIDE, 3), in random order: one round of k-means on random patches."""
-    every, random = _patches(_scaled(painting, SCALES[level])), np.random.default_rng(0)
+    size = Size.of(painting).scaled(SCALES[level]).at_least(SIDE)
+    every, random = _patches(resize(painting, size)), np.random.default_rng(0)
     count, samples = ATOMS[level], SAMPLES_PER_ATOM * ATOMS[level]
     patches = every[random.integers(every.shape[0], size=samples), random.integers(every.shape[1], size=samples)]
     keys, poses = _keys(_coefficients(patches))
@@ -106,10 +105,6 @@ class Dictionary:
         shares = np.interp(own_contrasts, COLOURED_CONTRASTS, (0, ATOM_COLOUR)).astype(np.float32)[:, None]
         means = to_bytes(own + shares * (self._means[found] - own))
         return cv2.add(interpolated(means), detail, dtype=cv2.CV_8U)
-
-
-def _scaled(painting: Pixels, scale: float) -> Pixels:
-    return resize(painting, Size(*(max(SIDE, side) for side in Size.of(painting).scaled(scale))))
 
 
 def _patches(pixels: Pixels) -> Pixels:

@@ -8,6 +8,7 @@ from deepconvart.errors import StyleError
 from deepconvart.images.decode import ImageSource
 from deepconvart.styles.learned import read_painting
 from deepconvart.styles.names import find_style, unknown_style
+from deepconvart.styles.shares import parse_weight
 from deepconvart.styles.style import Style, blend
 
 OneStyle = Style | ImageSource
@@ -30,15 +31,12 @@ def load_style(source: StyleSource) -> Style:
 
 
 def split_weight(text: str) -> tuple[str, float]:
-    """Read STYLE or STYLE:WEIGHT. A colon may also belong to a path."""
-    style, colon, weight = text.rpartition(":")
-    if not colon or _is_file(text):
-        return text, 1
+    """Split STYLE or STYLE:WEIGHT, where a colon may also belong to a path."""
     try:
-        return style, float(weight)
-    except ValueError:
-        if _is_file(style) or find_style(style):
-            raise StyleError(f"The weight in '{text}' must be a number such as 2 or 0.5") from None
+        return (text, 1) if _is_file(text) else parse_weight(text)
+    except StyleError:
+        if _is_file(style := text.rpartition(":")[0]) or find_style(style):
+            raise
         return text, 1
 
 

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
-from math import isfinite, sqrt
 from pathlib import Path
 
 import cv2
@@ -21,6 +20,7 @@ from deepconvart.runtime.weights import Arrays, weights_path
 from deepconvart.styles.description import describe, mix, mix_samples
 from deepconvart.styles.dictionary import Dictionary, at_patch_scale, learn_dictionary
 from deepconvart.styles.frames import without_frame
+from deepconvart.styles.shares import check_weights
 from deepconvart.styles.technique import Technique, mix_techniques
 from deepconvart.styles.tones import Tones, sample_colours
 
@@ -150,10 +150,9 @@ class Blend(Style):
 
 
 def blend(styles: Sequence[Style], weights: Sequence[float]) -> Style:
-    if not all(isfinite(weight) and weight >= 0 for weight in weights) or not any(weights):
-        raise StyleError("A blend's weights must be 0 or more, with at least one above 0")
+    check_weights(weights)
     return styles[0] if len(styles) == 1 else Blend(styles, weights)
 
 
 def _kept_size(size: Size) -> Size:
-    return size.scaled(min(1, sqrt(KEPT_AREA / size.area)))
+    return size.with_area(KEPT_AREA, max_scale=1)

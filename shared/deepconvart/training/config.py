@@ -12,9 +12,10 @@ class TrainConfig(NamedTuple):
     lr: float
     seed: int = 0
 
-    def lr_at(self, step: int) -> float:
-        warming = min(300, self.steps / 20)
-        return self.lr * min(1, (step + 1) / warming, (1 - step / self.steps) / (1 - CONSTANT_LR_SHARE))
+    def lr_factor(self, step: int) -> float:
+        """Return the share of `lr` at a step: a linear warm-up, a plateau, and a linear decay."""
+        warm_up = min(300, self.steps / 20)
+        return min(1, (step + 1) / warm_up, (1 - step / self.steps) / (1 - CONSTANT_LR_SHARE))
 
 
 DEFAULT_CONFIGS = {

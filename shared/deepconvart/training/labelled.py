@@ -63,7 +63,7 @@ def _read_mask(file: Path, size: Size) -> Pixels:
 
 def _crop(photo: Pixels, masks: Pixels, side: int, random: Generator) -> tuple[Pixels, Pixels]:
     """Zoomed, tilted and flipped at random."""
-    size = Size.of(photo).scaled(side / Size.of(photo).area ** 0.5 * np.exp(random.uniform(*np.log(ZOOMS))))
+    size = Size.of(photo).with_area((side * np.exp(random.uniform(*np.log(ZOOMS)))) ** 2)
     tilt = random.normal(0, 25 if random.random() < 0.1 else 5)
     move = cv2.getRotationMatrix2D((0, 0), tilt, 1) * [random.choice([-1, 1]), 1, 1]
     centre = np.divide(size, 2) + random.uniform(-0.5, 0.5, 2) * np.abs(np.subtract(size, side))

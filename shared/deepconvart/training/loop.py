@@ -10,6 +10,7 @@ import torch
 from numpy.random import Generator
 from torch import Tensor, distributed, nn
 from torch.nn.parallel import DistributedDataParallel
+from torch.optim.lr_scheduler import LambdaLR
 from torch.utils.data import DataLoader
 
 from deepconvart.errors import SettingError
@@ -39,7 +40,7 @@ class Trainer:
     def __init__(self, objective: Objective, config: TrainConfig) -> None:
         self.device, self.config, self.step = best_device(), config, 0
         self.objective = objective.to(self.device).train()
-        self.optimiser = Optimiser(objective, objective.pretrained)
+        self.optimiser = Optimiser(objective, config.lr, objective.pretrained)
 
     def steps(self) -> Iterator[dict[str, float]]:
         """Takes the remaining steps, and yields the losses of each."""
@@ -50,13 +51,19 @@ class Trainer:
             _sample_batch, self.objective.sample_batch, self.config, distributed.get_rank() if shared else 0
         )
         loaders = self.config.batch // CROPS_PER_WORKER if self.device.type == "cuda" else 0
+        # The rate depends on the step alone, so a resumed run needs no scheduler's state.
+        schedulers = [
+            LambdaLR(each, lambda _: self.config.lr_factor(self.step)) for each in self.optimiser.optimisers.values()
+        ]
         for batch in DataLoader(remaining, batch_size=None, collate_fn=sample_batch, num_workers=loaders):
             losses = objective(self.on_device(batch))
             total = torch.stack([*losses.values()]).sum()
             total.backward()
-            if not self.optimiser.step(self.config.lr_at(self.step)):
+            if not self.optimiser.step():
                 raise SettingError(f"Training diverged at step {self.step}: choose a lower rate")
             self.step += 1
+            for scheduler in schedulers:
+                scheduler.step()
             yield {name: loss.item() for name, loss in {"total": total, **losses}.items()}
 
     def on_device(self, batch: Tensors) -> Tensors:

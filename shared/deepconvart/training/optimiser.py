@@ -11,9 +11,11 @@ from torch.overrides import TorchFunctionMode
 
 from deepconvart.networks.tensors import best_device, has_bfloat16
 
+# The parameters that Muon trains, by their names in the networks.
 HIDDEN = re.compile(r"(stages|context|narrowings|entry|safin)(?!.*\.(scale|shift)\.)")
 MIN_MUON_WIDTH = 32
-LR_MULTIPLIERS = {"adam": 1, "muon": 7, "pretrained": 0.1}  # against the plan's
+MUON_LR, PRETRAINED_LR = 7, 0.1  # multiples of the learning rate
+BETAS = (0.9, 0.99)
 MAX_GRADIENT_NORM = 2
 
 
@@ -27,7 +29,7 @@ class _Float32Products(TorchFunctionMode):
 
 
 class Optimiser:
-    def __init__(self, module: nn.Module, pretrained: str | None = None) -> None:
+    def __init__(self, module: nn.Module, lr: float, pretrained: str | None = None) -> None:
         """Parameters whose names begin with `pretrained` learn more slowly."""
         self.parameters = {name: each for name, each in module.named_parameters() if each.requires_grad}
         # Muon takes matrices only, so it is given flat views of the kernels.
@@ -38,13 +40,13 @@ class Optimiser:
         }
         tuned = {name: each for name, each in self.parameters.items() if pretrained and name.startswith(pretrained)}
         others = [each for name, each in self.parameters.items() if name not in self.matrices | tuned]
-        self.optimisers: dict[str, torch.optim.Optimizer] = {"adam": torch.optim.AdamW(others, betas=(0.9, 0.99))}
+        self.optimisers: dict[str, torch.optim.Optimizer] = {"adam": torch.optim.AdamW(others, lr, BETAS)}
         if tuned:
-            self.optimisers["pretrained"] = torch.optim.AdamW(tuned.values(), betas=(0.9, 0.99))
+            self.optimisers["pretrained"] = torch.optim.AdamW(tuned.values(), PRETRAINED_LR * lr, BETAS)
         if self.matrices:
-            self.optimisers["muon"] = torch.optim.Muon(self.matrices.values())
+            self.optimisers["muon"] = torch.optim.Muon(self.matrices.values(), MUON_LR * lr)
 
-    def step(self, lr: float) -> bool:
+    def step(self) -> bool:
         """False, with nothing changed, if the gradients are not finite."""
         if not nn.utils.clip_grad_norm_(self.parameters.values(), MAX_GRADIENT_NORM).isfinite():
             return False
@@ -52,7 +54,6 @@ class Optimiser:
             gradient = self.parameters[name].grad
             matrix.grad = None if gradient is None else gradient.reshape_as(matrix)
         for name, optimiser in self.optimisers.items():
-            optimiser.param_groups[0]["lr"] = lr * LR_MULTIPLIERS[name]
             with _Float32Products() if name == "muon" and not has_bfloat16(best_device()) else nullcontext():
                 optimiser.step()
         for parameter in self.parameters.values():

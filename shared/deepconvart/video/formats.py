@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from deepconvart.errors import OutputError
-
 MOVIE_EXTENSIONS = {"mp4": "mp4", "m4v": "mp4", "mov": "mp4", "webm": "webm", "mkv": "webm"}  # each with its result's
 
 
@@ -35,10 +33,3 @@ FORMATS = {
     "gif": VideoFormat("gif", "image/gif", "gif", {}, pixels="pal8"),
     "webp": VideoFormat("webp", "image/webp", "libwebp_anim", {"quality": "85", "compression_level": "1"}, "bgra"),
 }
-
-
-def format_named(name: str) -> VideoFormat:
-    try:
-        return FORMATS[name.lower().removeprefix(".")]
-    except KeyError:
-        raise OutputError(f"Cannot save a video as '{name}': use one of {', '.join(FORMATS)}") from None

@@ -8,8 +8,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from deepconvart.errors import OutputError, SettingError
-from deepconvart.files import replacing
+from deepconvart.errors import SettingError
+from deepconvart.files import check_not_input, find_format, replacing
 from deepconvart.images import Pixels, Size
 from deepconvart.images.movies import MAX_FRAME_PIXELS, Frame, Item
 from deepconvart.memory import release_memory
@@ -21,7 +21,7 @@ from deepconvart.settings import CanvasSettings, Settings
 from deepconvart.stages.sizes import output_size
 from deepconvart.styles.load import StyleSource, load_style
 from deepconvart.styles.style import Style
-from deepconvart.video.formats import VideoFormat, format_named
+from deepconvart.video.formats import FORMATS, VideoFormat
 from deepconvart.video.frames import FramePainter
 from deepconvart.video.reading import VideoSource, open_clip
 from deepconvart.video.writing import Writer, open_writer
@@ -47,9 +47,8 @@ def paint_video(
     `progress` may raise to stop it. The file is whole or, on any failure, as it was.
     """
     path = Path(output).expanduser()
-    if not isinstance(clip, bytes) and path.exists() and path.resolve() == Path(clip).expanduser().resolve():
-        raise OutputError(f"{path} is an input, and is never overwritten: choose another name")
-    paint_clip(clip, load_style(style), *configure(method, settings), path, format_named(path.suffix), progress)
+    check_not_input(path, [] if isinstance(clip, bytes) else [Path(clip)])
+    paint_clip(clip, load_style(style), *configure(method, settings), path, find_format(path.suffix, FORMATS), progress)
 
 
 def paint_clip(

@@ -31,9 +31,7 @@ class TemporalSmoother:
 
     def track(self, photo: Pixels) -> bool:
         """False at the start and at a cut, where nothing is carried over."""
-        size = Size.of(photo).scaled((FLOW_AREA / Size.of(photo).area) ** 0.5)
-        size = Size(*(max(side, MIN_SIDE) for side in size))
-        small = downsample(photo, size)
+        small = downsample(photo, Size.of(photo).with_area(FLOW_AREA).at_least(MIN_SIDE))
         before, self._small = self._small, small
         if before is None:
             self._shown = small  # the photo, carried along as its painting is

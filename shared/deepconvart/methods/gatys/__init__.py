@@ -44,8 +44,7 @@ class GatysSettings(CanvasSettings):
 
     def canvas_size(self, photo: Size) -> Size:
         """`stroke` scales the painting here, not the canvas."""
-        seen = self.detail_size(photo)
-        return seen.scaled(min(1, (MAX_AREA / seen.area) ** 0.5))
+        return self.detail_size(photo).with_area(MAX_AREA, max_scale=1)
 
 
 def paint(task: Task[GatysSettings]) -> Canvas:

@@ -41,7 +41,8 @@ class GatysLoss:
             self.content, *own = self.measure(from_array(photo, self.device))
             self.grams, area = [(1 - weight) * gram for gram in own], Size.of(photo).area * stroke**2
             for pixels, share in paintings:
-                _, *grams = self.measure(from_array(_with_area(pixels, area), self.device))
+                scaled = resize(pixels, Size.of(pixels).with_area(area).at_least(MIN_SIDE))
+                _, *grams = self.measure(from_array(scaled, self.device))
                 self.grams = [total + weight * share * gram for total, gram in zip(self.grams, grams, strict=True)]
 
     def __call__(self, image: Tensor) -> Tensor:
@@ -100,8 +101,3 @@ def _gram(features: Tensor) -> Tensor:
 
 def _relative(got: Tensor, wanted: Tensor) -> Tensor:
     return F.mse_loss(got, wanted) / (wanted.square().mean() + 1e-6)
-
-
-def _with_area(pixels: Pixels, area: float) -> Pixels:
-    size = Size.of(pixels).scaled((area / Size.of(pixels).area) ** 0.5)
-    return resize(pixels, Size(*(max(side, MIN_SIDE) for side in size)))

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from functools import cache
 from math import ceil
-from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor
@@ -12,13 +11,11 @@ from torch.nn import functional as F
 from deepconvart.images import Pixels, Size
 from deepconvart.images.resize import resize
 from deepconvart.memory import release_memory
+from deepconvart.methods.gatys import GatysSettings
 from deepconvart.methods.gatys.objective import MIN_SIDE, GatysLoss
 from deepconvart.networks.encoders import VggEncoder
 from deepconvart.networks.tensors import best_device, from_array, to_array
 from deepconvart.runtime.torch_engine import frozen_vgg
-
-if TYPE_CHECKING:
-    from deepconvart.methods.gatys import GatysSettings
 
 SCALES = (0.5, 1)  # each of the size, and of the steps
 HISTORY, HISTORY_BYTES = 20, 400_000_000  # L-BFGS keeps two float32 images for each step that it remembers
@@ -33,7 +30,7 @@ def optimise(
     image, done = from_array(start, best_device()), 0.0
     work = sum(scale**2 * ceil(scale * settings.steps) for scale in SCALES)
     for scale in SCALES:
-        stage = Size(*(max(side, MIN_SIDE) for side in size.scaled(scale)))
+        stage = size.scaled(scale).at_least(MIN_SIDE)
         objective = GatysLoss(vgg, resize(photo, stage), paintings, settings.stroke, settings.eased_weight)
         before, small = image, _resample(image, stage)
         history = min(HISTORY, HISTORY_BYTES // (2 * small.nbytes))

@@ -1,7 +1,5 @@
 """Texture transfer by quilting: the photo is rebuilt from pieces of the painting, in ever smaller blocks."""
 
-from math import sqrt
-
 import cv2
 import numpy as np
 from pydantic import Field
@@ -70,7 +68,7 @@ def _source(paintings: list[tuple[Pixels, float]], block: int) -> Pixels:
     ((pixels, _),) = paintings
     check_sample(pixels, block)
     size = Size.of(pixels)
-    return resize(pixels, size.scaled(min(1, max(sqrt(SOURCE_AREA / size.area), block / min(size)))))
+    return resize(pixels, size.with_area(max(SOURCE_AREA, size.area * (block / min(size)) ** 2), max_scale=1))
 
 
 def _light(pixels: Pixels) -> Pixels:

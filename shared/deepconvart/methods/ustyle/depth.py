@@ -6,6 +6,8 @@ from typing import Any
 import cv2
 import numpy as np
 from PIL import Image
+lazy from transformers import pipeline
+lazy from transformers.utils import logging
 
 from deepconvart.config import current_config
 from deepconvart.errors import ImageError, UnavailableError
@@ -85,9 +87,6 @@ def _infer(name: str, pixels: Pixels) -> Pixels:
 
 @cache
 def _model(name: str) -> Any:
-    from transformers import pipeline
-    from transformers.utils import logging
-
     logging.disable_progress_bar()
     try:
         return pipeline("depth-estimation", name, model_kwargs={"use_safetensors": True})

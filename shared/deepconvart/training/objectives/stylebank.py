@@ -70,5 +70,5 @@ def _sample_batch(
 
 
 def _at_stroke_size(painting: Pixels) -> Pixels:
-    size = Size.of(painting).scaled(min(2, (PAINTING_AREA / Size.of(painting).area) ** 0.5))
-    return resize(painting, Size(*(max(side, 64) for side in size)))
+    size = Size.of(painting).with_area(PAINTING_AREA, max_scale=2)
+    return resize(painting, size.at_least(64))

@@ -38,7 +38,7 @@ assert handler(json.load(sys.stdin), None)["statusCode"] == 200
 
 
 def load(preview, clients, seconds):
-    """Successful previews a second, and the count of each status."""
+    """Return the successful previews per second, and the count of each status."""
     started = time.monotonic()
 
     def hammer(_):

@@ -52,7 +52,7 @@ def peak(server):
 
 
 def wait_until_idle(server):
-    """A server begins by warming up its networks."""
+    """Wait until the server has warmed up its networks."""
 
     def ticks():
         return sum(map(int, Path(f"/proc/{server.process.pid}/stat").read_text().split()[13:15]))

@@ -22,8 +22,11 @@ FRAMES = 60
 
 
 def warping_errors(photos, *paintings):
-    """Mean squared differences between neighbouring frames, along a finer flow than the product's own, where that
-    flow is the same forward and backward."""
+    """Return the mean squared differences between neighbouring frames.
+
+    They are aligned by a finer flow than the product's own, and compared where that flow is the same forward and
+    backward.
+    """
     dis, errors = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM), []
     for index, (before, after) in enumerate(pairwise(cv2.cvtColor(x, cv2.COLOR_RGB2GRAY) for x in photos)):
         back, forth = dis.calc(after, before, None), dis.calc(before, after, None)
@@ -37,13 +40,13 @@ def measure(path, painting, style, extractor, timed):
         photos = list(islice((item.pixels for item in clip.items if isinstance(item, Frame)), FRAMES))
 
     painter = FramePainter(style, *configure(DEFAULT_METHOD, {}), clip.size)
-    smooth = [painter.finish(painter.paint(photo), photo) for photo in photos]
+    smooth = [painter.enlarge(painter.paint(photo), photo) for photo in photos]
     alone = [np.asarray(deepconvart.paint(Image.fromarray(photo), style)) for photo in photos]
     styles = []
     for index in range(9, len(photos), 10):
         photo, *results = (extractor.extract(Image.fromarray(each[index])) for each in (photos, smooth, alone))
         styles.append([score(each, photo, painting).style for each in results])
-    print(f"{path}, steadied and frame by frame")
+    print(f"{path}, smoothed and frame by frame")
     print(f"  warping error: {warping_errors(photos, smooth, alone).round(1)}")
     print(f"  style loss: {np.mean(styles, axis=0).round(3)}")
     if timed:

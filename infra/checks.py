@@ -22,7 +22,7 @@ def accept_cdk_function(function: IConstruct, *rules: str) -> None:
 
 
 def arn_in_findings(bucket: s3.Bucket, user: IConstruct) -> str:
-    """How cdk-nag spells a bucket's ARN, which from another stack is the name of an export."""
+    """Return a bucket's ARN as cdk-nag spells it, which from another stack is the name of an export."""
     home = Stack.of(bucket)
     logical_id = home.resolve(bucket.bucket_arn)["Fn::GetAtt"][0]
     if home is Stack.of(user):

@@ -88,7 +88,10 @@ class Database(Construct):
 
 
 def _identifier(name: str) -> str | None:
-    """Giving one to a cluster that has none would replace it. The stack's id sets it apart from a retained one."""
+    """Return the cluster's identifier, or None to leave it unnamed.
+
+    Giving one to a cluster that has none would replace it. The stack's id sets it apart from a retained one.
+    """
     if len(name) <= MAX_DEFAULT_NAME:
         return None
     start = re.sub("-+", "-", f"{name[:30].lower()}-")

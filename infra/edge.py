@@ -52,7 +52,7 @@ class Edge(Construct):
         self._upload_site(bucket)
         accept(self.distribution, "The site is for every country.", "CFR1")
         accept(
-            self.distribution, "A web ACL costs more than the idle stack; throttles and rations bound the bill.", "CFR2"
+            self.distribution, "A web ACL costs more than the idle stack; throttles and quotas bound the bill.", "CFR2"
         )
         accept(self.distribution, "Access logs would store visitors' addresses and their jobs' tokens.", "CFR3")
         if not arn:
@@ -60,7 +60,7 @@ class Edge(Construct):
 
     @property
     def _global_name(self) -> str:
-        """CloudFront's names are shared by all regions."""
+        """A name that includes the region, since CloudFront's names are shared by all regions."""
         return f"{Stack.of(self).stack_name}-{Stack.of(self).region}"
 
     def _static(

@@ -21,7 +21,7 @@ class Function(lambda_.DockerImageFunction):
     def __init__(
         self, scope: Construct, name: str, flavour: Literal["light", "cpu", "cuda"], seconds: int, **properties: Any
     ) -> None:
-        """`name` is its folder under functions/."""
+        """Define the function whose handler is in `functions/NAME/`."""
         title = name.title()
         log_group = logs.LogGroup(
             scope, f"{title}Logs", retention=logs.RetentionDays.ONE_MONTH, removal_policy=RemovalPolicy.DESTROY

@@ -51,7 +51,7 @@ class Options(BaseModel):
 
     @property
     def gpu_function(self) -> str:
-        """Named in advance: the main stack invokes it, and the GPU stack depends on the main one."""
+        """The GPU function's name. It is fixed, since the main stack invokes it and is deployed first."""
         return f"{self.name}-gpu"
 
 

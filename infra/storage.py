@@ -38,7 +38,7 @@ class Storage(Construct):
 
 
 def private_bucket(scope: Construct, name: str, **properties: Any) -> s3.Bucket:
-    """It is kept when the stack goes, and has no versions, so that deleting a file really deletes it."""
+    """Return a bucket that outlives its stack. It keeps no versions, so that deleting a file really deletes it."""
     defaults: dict[str, Any] = {"removal_policy": RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE}
     bucket = s3.Bucket(
         scope, name, block_public_access=s3.BlockPublicAccess.BLOCK_ALL, enforce_ssl=True, **defaults | properties

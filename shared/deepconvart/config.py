@@ -49,7 +49,7 @@ class Config(BaseSettings):
 
 
 def current_config() -> Config:
-    """Painting asks several times, and reading takes half a millisecond, so that is done only after a change."""
+    """Return the configuration. Parsing takes half a millisecond, so it is repeated only when a variable changes."""
     return _config_for(tuple((name, os.environ[name]) for name in os.environ if name.upper().startswith("DEEPCONVART")))
 
 

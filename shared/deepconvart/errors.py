@@ -1,4 +1,4 @@
-"""Faults that the caller can mend. Each has a one-line message and a stable code."""
+"""The errors that are shown to callers. Each has a one-line message and a code, which is part of the HTTP API."""
 
 from reprlib import repr as short
 
@@ -43,6 +43,18 @@ class UnavailableError(DeepConvArtError):
     """An extra is not installed, or a pretrained network cannot be had."""
 
     code = "unavailable"
+
+
+class ServiceError(DeepConvArtError):
+    """The service refuses a request. `retry_after` is the number of seconds after which it may succeed."""
+
+    def __init__(self, code: str, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.code, self.retry_after = code, retry_after
+
+    def with_advice(self, advice: str) -> ServiceError:
+        """Return the same error, with a clause that says what else the caller could do, if there is one."""
+        return ServiceError(self.code, f"{self} Or, {advice}.", self.retry_after) if advice else self
 
 
 class SizeWarning(UserWarning):

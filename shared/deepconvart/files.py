@@ -17,7 +17,7 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes this path's place if the block ends well."""
+    """Yield a temporary file, which replaces `path` if the block raises nothing."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{uuid4().hex}.partial")
     try:
@@ -40,7 +40,7 @@ def is_writable(path: Path) -> bool:
 
 
 def check_writable(path: Path) -> None:
-    """For work that is too long to find out afterwards."""
+    """Refuse a path that cannot be written, before long work is done for it."""
     if not is_writable(path):
         raise OutputError(f"{path} cannot be written: {_nearest_folder(path)} is read-only")
 

@@ -27,7 +27,7 @@ def learn_style(
 ) -> str:
     """Learn a painting for `stylebank`, in a few minutes, and return the style's name.
 
-    Without an `image`, the style that already has this name is learnt. `photos` are files or folders to practise on,
+    Without an `image`, the style that already has this name is learnt. `photos` are files or folders to train on,
     beside the samples.
     """
     name = names.check_new_name(name)

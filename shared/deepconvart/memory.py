@@ -10,7 +10,7 @@ releasers: list[Callable[[], None]] = []  # each frees buffers that its owner ca
 
 
 def release_memory(pixels: int | None = None) -> None:
-    """Before or after a step that takes much memory. One that gives its `pixels` does so only if they are many."""
+    """Free caches and trim the heap, around a step that takes much memory. A step with few `pixels` is left alone."""
     if pixels is not None and pixels <= LARGE:
         return
     for release in releasers:

@@ -76,7 +76,7 @@ def _presets_for(method: Method[Any]) -> list[tuple[Style, Label]]:
 
 
 def _load(styles: Sequence[StyleSource] | OneStyle, method: Method[Any]) -> list[tuple[Style, Label]]:
-    """A style that cannot serve is refused now, and not once the others have been painted."""
+    """Load and label the styles. One that cannot serve the method is refused before any is painted."""
     sources = styles if isinstance(styles, Sequence) and not isinstance(styles, str | bytes) else [styles]
     if not sources:
         raise StyleError("No style was given")
@@ -109,7 +109,7 @@ def _lay_out(picture: Picture, settings: Settings, count: int, columns: int | No
 
 
 def _label(source: StyleSource, style: Style) -> Label | None:
-    """The last line is what to pass as the style."""
+    """Return a tile's label, whose last line is what to pass as the style."""
     if isinstance(style, Preset):
         return _credit(style)
     if isinstance(source, str) and normalise(name := split_weight(source)[0]) in user_styles():
@@ -131,6 +131,6 @@ def _file_name(source: object) -> str:
 
 
 def _summary(method: Method[Any], settings: Settings) -> str:
-    """The method, and the settings that are not at their defaults."""
+    """Return the method, and the settings that are not at their defaults."""
     changed = settings.model_dump(exclude_defaults=True, exclude={"output_size"})
     return ", ".join([method.title, *(f"{name}={value}" for name, value in changed.items())])

@@ -45,7 +45,7 @@ def describe_setting(setting: FieldInfo) -> str:
 
 
 class Settings(BaseModel):
-    """A method's settings extend these. The command's options and the manual's table are made from the fields."""
+    """Base class of a method's settings. The command's options and the manual's table are made from the fields."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
@@ -140,11 +140,16 @@ class CanvasSettings(Settings):
         return False
 
     def detail(self, seen: bool) -> float:
-        """The share of the photo's detail that an enlargement works in, up to `size` if `seen`, or else beyond it."""
+        """Return the share of the photo's detail that an enlargement works in, up to `size` if `seen`, or else beyond
+        it.
+        """
         return max(1 - self.eased_weight, SEEN_DETAIL if seen else UNSEEN_DETAIL)
 
     def detail_size(self, photo: Size) -> Size:
-        """The long side is `size`, but a panorama gets the area of a 2:1 picture, if it has that many pixels."""
+        """Return the size whose detail is painted.
+
+        Its long side is `size`, but a panorama gets the area of a 2:1 picture, if it has that many pixels.
+        """
         panoramic = min(self.size * sqrt(max(photo) / min(photo) / PANORAMA), max(photo))
         return photo.with_long_side(max(self.size, panoramic))
 

@@ -29,7 +29,9 @@ DRAWN = 0.3  # a drawing needs none of the photo's colours, but suits a colourle
 
 
 def suggest(photo: ImageSource, count: int = 3) -> list[str]:
-    """The names of the presets that suit a photo: in turn an oil, a watercolour or pastel, and a drawing or print."""
+    """Return the names of the presets that suit a photo: in turn an oil, a watercolour or pastel, and a drawing or
+    print.
+    """
     if not 1 <= count <= len(presets()):
         raise SettingError(f"count={count}: there are {len(presets())} presets to suggest")
     picture = read_reduced(photo, SIDE)
@@ -54,7 +56,7 @@ def scene_of(photo: Pixels) -> set[Scene]:
 
 
 def _palette_distance(chroma: Pixels, preset: Preset) -> float:
-    """How far the photo's colours are from those that the preset would give it."""
+    """Return how far the photo's colours are from those that the preset would give it."""
     distance = (1 - preset.technique.colour) * _sliced_distance(chroma, _chroma(preset.colours))
     if preset.tones.monochrome > 0.5:
         return DRAWN * (float(abs(chroma).mean()) + distance / 2)
@@ -62,7 +64,7 @@ def _palette_distance(chroma: Pixels, preset: Preset) -> float:
 
 
 def _sliced_distance(first: Pixels, second: Pixels) -> float:
-    """The Wasserstein distance along each channel. Each set is scaled to one strength, so that hues decide."""
+    """Return the Wasserstein distance along each channel. Each set is scaled to one strength, so that hues decide."""
     scaled = (np.sort(each / (np.sqrt((each**2).mean()) + 6), axis=0) for each in (first, second))
     return 20 * float(abs(np.subtract(*scaled)).mean())
 

@@ -33,7 +33,10 @@ def texture(
     seed: int = 0,
     progress: ProgressCallback | None = None,
 ) -> Texture:
-    """A texture of a width and height. With `wrap`, it tiles. A block is by default a quarter of the sample's side."""
+    """Grow a texture of a width and height.
+
+    With `wrap`, it tiles. A block is by default a quarter of the sample's side.
+    """
     wanted, pixels = Size(*size), np.asarray(flatten(read_picture(sample, "sample", _check_area).to_image()))
     block = max(MIN_BLOCK, min(pixels.shape[:2]) // 4) if block is None else block
     if mode not in get_args(Mode):

@@ -12,8 +12,8 @@ from PIL import Image
 
 from deepconvart.config import Config
 from deepconvart.methods import DEFAULT_METHOD, METHODS
+from deepconvart.service.api.error_handlers import STATUSES
 from deepconvart.service.config import ServiceConfig
-from deepconvart.service.problems import STATUSES
 from tests.clips import movie
 from tests.pictures import BLUE_WATER, GREEN_WATER, half_mask, underwater
 from tests.servers import deepconvart, served

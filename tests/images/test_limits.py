@@ -50,7 +50,7 @@ def test_gatys_reads_large_pictures_in_strips_that_give_the_same_gradient(photo,
 
     def gradient():
         image = from_array(pixels).requires_grad_()
-        objective.Objective(vgg, pixels, [(np.asarray(painting.resize(size)), 1)], stroke=1.5)(image).backward()
+        objective.GatysLoss(vgg, pixels, [(np.asarray(painting.resize(size)), 1)], stroke=1.5)(image).backward()
         return image.grad.flatten()
 
     whole = gradient()

@@ -37,7 +37,7 @@ class Customer:
         return getattr(self.http, name)
 
     def send(self, path, photo=PHOTO, headers=None, files=(), **fields):
-        data = {"style": "udnie", "size": 256} | fields
+        data = {"style": "udnie"} | ({} if fields.get("method") == "ustyle" else {"size": 256}) | fields
         return self.http.post(path, files=[("photo", ("me.jpg", photo)), *files], data=data, headers=headers)
 
     def submit(self, **options):

@@ -7,16 +7,15 @@ from hypothesis import strategies as st
 from hypothesis.stateful import Bundle, RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 from sqlalchemy import exc, func, select, text
 
-from deepconvart.errors import SettingError, UnavailableError
+from deepconvart.errors import ServiceError, SettingError, UnavailableError
 from deepconvart.service.billing import ledger, operations
 from deepconvart.service.config import ServiceConfig
 from deepconvart.service.context import local_service
-from deepconvart.service.jobs import lifecycle
-from deepconvart.service.jobs.submit import submit
-from deepconvart.service.orders import make_order
-from deepconvart.service.problems import Problem
+from deepconvart.service.jobs import lifecycle, records
+from deepconvart.service.jobs.runners import runner_for
+from deepconvart.service.jobs.specs import ImageSpec, JobResult
+from deepconvart.service.jobs.submit import Submission, submit
 from deepconvart.service.quotas import Caller
-from deepconvart.service.recipes import Recipe
 from deepconvart.service.signing import Signer
 from deepconvart.service.tables import Account, Entry, Key, Table
 from tests.service.deployments import PHOTO, refusal
@@ -103,7 +102,7 @@ def test_the_balance_follows_a_model_through_any_history(service):
 
         @rule(credits=st.integers(-4, 4), kind=st.sampled_from(["grant", "reversal"]), reference=st.integers(0, 5))
         def post(self, credits, kind, reference):
-            with suppress(Problem), service.database.transaction() as session:
+            with suppress(ServiceError), service.database.transaction() as session:
                 ledger.post(session, self.account, credits, kind, f"{self.account}:{reference}")
             if (kind, reference) not in self.keys and (
                 credits >= 0 or self.balance + credits >= 0 or kind == "reversal"
@@ -113,12 +112,13 @@ def test_the_balance_follows_a_model_through_any_history(service):
 
         @rule(target=jobs, key=st.sampled_from("abcd"))
         def order(self, key):
-            recipe = Recipe(
+            spec = ImageSpec(
                 method="deepconvart1", settings={"output_size": 1500}, styles=[{"name": "udnie", "weight": 1}]
             )
             try:
-                job = submit(service, Caller("", self.account), make_order(recipe, [PHOTO]), "", None, key)
-            except Problem:
+                runner = runner_for(spec, {"photo": PHOTO})
+                job = submit(service, Caller("", self.account), runner, Submission(idempotency_key=key))
+            except ServiceError:
                 assert self.balance < 2
                 assert key not in self.keys
                 return None
@@ -140,10 +140,10 @@ def test_the_balance_follows_a_model_through_any_history(service):
 
         @rule(job=jobs.filter(bool), status=st.sampled_from(["succeeded", "failed"]))
         def finish(self, job, status):
-            claimed = lifecycle.load(service, job)
-            with service.database.transaction() as session:
-                if held := lifecycle.still_held(session, claimed):
-                    lifecycle.finish(service, session, held, status)
+            claimed = records.load(service, job)
+            lifecycle.end_attempt(
+                service, claimed, lifecycle.GAVE_UP if status == "failed" else JobResult(format="png")
+            )
             if self.states[job] == "running":
                 self.states[job], self.balance = "ended", self.balance + 2 * (status == "failed")
 

@@ -56,7 +56,7 @@ def test_what_cannot_be_made_is_refused_before_there_is_a_job(laptop):
     art = ("style", ("art.png", saved(pictures.painting().reduce(8), "PNG")))
     clip = saved(strip, "GIF", save_all=True, append_images=[strip.point(lambda x: 255 - x)])
 
-    ustyle = {"method": "ustyle", "style": [], "size": 768}
+    ustyle = {"method": "ustyle", "style": []}
 
     def attached(field, image):
         return [(field, ("file.png", saved(image, "PNG")))]

@@ -10,7 +10,6 @@ from skimage import data
 
 import deepconvart
 from deepconvart.service import styles
-from deepconvart.service.tables import Job
 from deepconvart.styles import learned
 from deepconvart.styles.style import Painting
 from tests import pictures
@@ -67,7 +66,7 @@ def test_a_portraits_subject_is_found_and_its_painting_can_be_published(laptop):
 
 
 @pytest.mark.parametrize(
-    "settings", [{"method": "gatys", "steps": 2}, {"method": "quilt", "passes": 1}, {"method": "ustyle", "size": 768}]
+    "settings", [{"method": "gatys", "steps": 2}, {"method": "quilt", "passes": 1}, {"method": "ustyle"}]
 )
 def test_a_method_that_needs_the_painting_is_a_paid_job(site, settings):
     customer, order = site.customer(), {"style": [], "files": [("style", ("art.png", ART))], **settings}
@@ -76,7 +75,7 @@ def test_a_method_that_needs_the_painting_is_a_paid_job(site, settings):
     assert refusal(customer.submit(**settings)) == (422, "invalid_style")
     job = finished(site, customer, customer.enqueue(**order))
     assert customer.credits == 100 - job["cost"] < 100
-    expected = deepconvart.paint(PHOTO, ART, **{"size": 256} | settings)
+    expected = deepconvart.paint(PHOTO, ART, **settings, size=None if settings["method"] == "ustyle" else 256)
     assert difference(Image.open(BytesIO(output(customer, job, format="png").content)), expected) < 1
     assert customer.get(job["urls"]["sketch"]).status_code == (409 if settings["method"] == "ustyle" else 200)
 
@@ -133,22 +132,6 @@ def test_a_new_preset_does_not_hide_a_style_that_an_account_learned_under_its_na
     styles.save_learned(laptop.service, owner.get("/v1/account").json()["id"], "signac-ciboure", file)
     painted = output(owner, owner.paint(style="signac-ciboure", method="brushwork"), format="png").content
     assert difference(Image.open(BytesIO(painted)), deepconvart.paint(PHOTO, file, method="brushwork", size=256)) == 0
-
-
-def test_a_job_that_the_first_release_stored_still_runs(laptop):
-    customer = laptop.customer()
-    job = customer.enqueue()
-    settings = {"style_weight": 1.0, "preserve_color": False, "output_size": None, "seed": 0, "encoder": "lite"}
-    with laptop.service.database.transaction() as session:
-        session.get(Job, job["id"]).recipe = {
-            "method": "deepconvart2",
-            "settings": settings | {"size": 256, "stroke": 1.0, "enhance": 0.5},
-            "styles": [{"name": "udnie", "weight": 1.0}],
-            "uploads": [],
-        }
-    job = finished(laptop, customer, job)
-    assert Image.open(BytesIO(output(customer, job, size=100).content)).size == (100, 67)
-    assert customer.put(job["urls"]["publication"], json={}).is_success
 
 
 @pytest.mark.parametrize("method", ["deepconvart2", "gatys", "quilt"])

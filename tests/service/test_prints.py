@@ -69,9 +69,9 @@ def test_a_job_from_before_prints_still_opens(laptop):
     job = customer.paint()
     with laptop.service.database.transaction() as session:
         row = session.get(Job, job["id"])
-        settings = {name: x for name, x in row.recipe["settings"].items() if name not in ("print_size", "dpi")}
-        row.recipe = row.recipe | {"settings": settings}
-        row.result = {name: x for name, x in row.result.items() if name != "crop"}
+        settings = {name: x for name, x in row.stored_spec["settings"].items() if name not in ("print_size", "dpi")}
+        row.stored_spec = row.stored_spec | {"settings": settings}
+        row.stored_result = {name: x for name, x in row.stored_result.items() if name != "crop"}
     assert customer.refresh(job)["crop"] is None
     assert opened(customer.get(job["urls"]["output"], params={"size": 30})).size == (30, 20)
     assert customer.put(job["urls"]["publication"]).is_success

@@ -8,7 +8,7 @@ from sqlalchemy import event, exc
 
 from deepconvart.service.adapters.database import postgres_engine
 from deepconvart.service.adapters.queues import Message
-from deepconvart.service.jobs import lifecycle, outputs
+from deepconvart.service.jobs import lifecycle, outputs, records
 from deepconvart.service.jobs.run import run_job
 from tests.servers import free_port
 from tests.service.deployments import refusal
@@ -42,7 +42,7 @@ def test_a_message_delivered_three_times_paints_once(site, clock):
     for _ in range(2):
         site.service.jobs.send(Message(task="paint", id=job["id"]))
     settle(site, clock)
-    assert (lifecycle.load(site.service, job["id"]).attempt, customer.credits, len(site.stored())) == (1, 99, 2)
+    assert (records.load(site.service, job["id"]).attempt, customer.credits, len(site.stored())) == (1, 99, 2)
 
 
 def test_a_dead_workers_job_waits_for_its_lease_and_is_then_painted(site, clock):

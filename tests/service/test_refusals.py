@@ -3,8 +3,8 @@
 from unittest.mock import Mock
 
 from deepconvart.errors import UnavailableError
+from deepconvart.service.jobs.runners.image import ImageRunner
 from deepconvart.service.logs import log
-from deepconvart.service.orders.picture import PictureOrder
 from deepconvart.service.tables import Job
 from tests.service.deployments import PHOTO, refusal
 
@@ -47,7 +47,7 @@ def test_damaged_stored_data_is_our_fault_and_is_logged(laptop, monkeypatch):
     laptop.service.files.put(f"results/{job['id']}/1/painting.png", PHOTO[:3000])
     assert refusal(customer.get(job["urls"]["output"], params={"size": 99})) == (500, "internal_error")
     with laptop.service.database.transaction() as session:
-        session.get(Job, job["id"]).recipe = {"method": 1}
+        session.get(Job, job["id"]).stored_spec = {"method": 1}
     assert refusal(customer.get(job["urls"]["get"])) == (500, "internal_error")
     assert logged.call_count == 2
 
@@ -65,6 +65,6 @@ def test_a_site_without_torch_sells_only_what_it_can_run(laptop, monkeypatch):
 
 
 def test_a_job_does_not_show_the_operators_error(laptop, monkeypatch):
-    monkeypatch.setattr(PictureOrder, "fulfil", Mock(side_effect=UnavailableError("Cannot read /srv/weights")))
+    monkeypatch.setattr(ImageRunner, "run", Mock(side_effect=UnavailableError("Cannot read /srv/weights")))
     job = laptop.customer().paint()
     assert (job["error"]["code"], job["cost"], "/srv" in job["error"]["detail"]) == ("unavailable", 0, False)

@@ -5,10 +5,10 @@ import time
 import pytest
 
 from deepconvart.service.jobs import outputs
-from deepconvart.service.jobs.submit import submit
-from deepconvart.service.orders import make_order
+from deepconvart.service.jobs.runners import runner_for
+from deepconvart.service.jobs.specs import ImageSpec
+from deepconvart.service.jobs.submit import Submission, submit
 from deepconvart.service.quotas import Caller
-from deepconvart.service.recipes import Recipe
 from deepconvart.service.workers import expire_files
 from tests.service.deployments import PHOTO, refusal
 
@@ -74,10 +74,10 @@ def test_a_submit_that_is_killed_leaves_no_photo(site, clock, monkeypatch):
     def kill(*_):
         raise SystemExit
 
-    recipe = Recipe(method="deepconvart1", settings={}, styles=[{"name": "udnie", "weight": 1}])
+    spec = ImageSpec(method="deepconvart1", settings={}, styles=[{"name": "udnie", "weight": 1}])
     monkeypatch.setattr("deepconvart.service.jobs.submit.age_of", kill)
     with pytest.raises(SystemExit):
-        submit(site.service, Caller("visitor"), make_order(recipe, [PHOTO]), "", None, None)
+        submit(site.service, Caller("visitor"), runner_for(spec, {"photo": PHOTO}), Submission())
     left = []
     for seconds in (30, 100):  # at first, it may still be on its way
         clock.shift(seconds)

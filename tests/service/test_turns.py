@@ -5,11 +5,11 @@ from deepconvart.service.api.concurrency import ConcurrencyLimiter
 
 
 def test_queued_jobs_take_turns_by_account(site, monkeypatch):
-    def note(_, job):
+    def note(_, job, progress):
         started.append(names[job.id])
         raise ImageError("Painting it would only take time")
 
-    monkeypatch.setattr("deepconvart.service.jobs.run._order", note)
+    monkeypatch.setattr("deepconvart.service.jobs.run._run", note)
     callers, started = {"a": site.customer(), "b": site.customer(), "v": site.visitor()}, []
     names = {callers[name].enqueue()["id"]: name for name in "aaaabbv"}
     site.deliver()

@@ -1,16 +1,23 @@
 """A database and files from the first release open whole."""
 
 import time
+from io import BytesIO
 
 from alembic import command, config
+from PIL import Image
 from sqlalchemy import MetaData
 
+from deepconvart import load_style, paint
 from deepconvart.service.adapters.database import Database
 from deepconvart.service.adapters.queues import Message
 from deepconvart.service.billing.accounts import _digest
 from deepconvart.service.gallery import feedback
 from deepconvart.service.signing import new_id
-from tests.pictures import photo, saved
+from deepconvart.service.tables import Job
+from deepconvart.styles import learned
+from deepconvart.styles.style import Painting
+from tests.clips import movie
+from tests.pictures import difference, half_mask, photo, saved
 from tests.service.deployments import PHOTO, Laptop, refusal
 
 SETTINGS = {"style_weight": 1.0, "preserve_color": False, "output_size": None, "seed": 0, "size": 256, "stroke": 1.0}
@@ -69,3 +76,36 @@ def test_the_first_releases_rows_and_results_are_all_there(either_database, monk
     assert customer.get("/v1/gallery/ratings").json() == [{"method": "deepconvart2", "rating": 3.5, "ratings": 2}]
     assert refusal(customer.post(f"/v1/gallery/{post}/rating", json={"stars": 1})) == (409, "conflict")
     assert [report.reason for report in feedback.open_reports(laptop.service)] == ["Dull"]
+
+
+def test_each_kind_of_job_that_the_first_release_queued_runs_with_its_numbered_inputs(laptop, painting):
+    laptop.configure(learning_steps=1)
+    customer, art, mask = laptop.customer(300), saved(painting.reduce(4), "PNG"), saved(half_mask(), "PNG")
+    bank = learned.pack(Painting(photo().reduce(4)), load_style("senecio").description("stylebank"), "00")
+    styles = [{"name": None, "weight": 1.0}, *STYLES, {"name": "mine", "weight": 2.0, "learned": True}]
+    other_mask = saved(half_mask().rotate(180), "PNG")
+    regions = {"styles": styles, "attachments": ["mask"] * 3}
+    learning = {"kind": "style", "method": "stylebank", "settings": {"name": "old", "steps": 1}, "styles": []}
+    queued = {
+        "regions": (regions, [PHOTO, art, bank, mask, other_mask, other_mask]),
+        "video": ({"kind": "video", "format": "gif"}, [movie()]),
+        "style": (learning, [art]),
+    }
+    jobs = {name: customer.enqueue() for name in queued}
+    for name, (recipe, files) in queued.items():
+        with laptop.service.database.transaction() as session:
+            session.get(Job, jobs[name]["id"]).stored_spec = RECIPE | recipe
+        for number, file in enumerate(files):
+            laptop.service.files.put(f"inputs/{jobs[name]['id']}/{number}", file)
+    laptop.deliver()
+
+    for name, (recipe, _) in queued.items():
+        job, stored = customer.refresh(jobs[name]), RECIPE | recipe
+        assert job["status"] == "succeeded"
+        assert all(job[field] == stored[field] for field in ("kind", "method", "settings", "styles"))
+    expected = paint(PHOTO, [art, "udnie", (bank, 2)], mask=[mask, other_mask, other_mask], size=256)
+    png = customer.get(jobs["regions"]["urls"]["output"], params={"format": "png"}).content
+    assert difference(Image.open(BytesIO(png)), expected) == 0
+    assert Image.open(BytesIO(customer.get(jobs["video"]["urls"]["output"]).content)).n_frames == 8
+    assert [each["name"] for each in customer.get("/v1/account/styles").json()] == ["old"]
+    assert refusal(customer.put(jobs["regions"]["urls"]["publication"])) == (422, "not_publishable")

@@ -29,7 +29,7 @@ def cups(tmp_path):
     """Folders in which a cup is the subject, and the other maps are unknown."""
     photo = pictures.photo().resize((150, 100))
     mask = Image.new("L", photo.size)
-    ImageDraw.BatchSampler(mask).ellipse((20, 5, 120, 95), 255)
+    ImageDraw.Draw(mask).ellipse((20, 5, 120, 95), 255)
     save(photo, tmp_path / "photos/table/cup.jpg")
     save(mask, tmp_path / "masks/subject/table/cup.png")
     return ["--photos", tmp_path / "photos", "--masks", tmp_path / "masks"]
@@ -70,7 +70,7 @@ def test_what_is_unknown_is_not_learnt(cups, tmp_path):
 
 def test_a_crop_and_its_mask_move_together(tmp_path):
     mask = Image.new("L", (300, 200))
-    ImageDraw.BatchSampler(mask).polygon([(0, 0), (220, 30), (60, 170)], 255)
+    ImageDraw.Draw(mask).polygon([(0, 0), (220, 30), (60, 170)], 255)
     save(mask, tmp_path / "photos/shape.png")
     save(mask.resize((150, 100)), tmp_path / "masks/subject/shape.png")
     batch = LabelledPhotos(tmp_path / "photos", tmp_path / "masks").sample_batch(8, 96, np.random.default_rng(0))

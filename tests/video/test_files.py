@@ -54,7 +54,7 @@ def test_an_mp4_is_what_browsers_play(copy):
 @pytest.mark.parametrize("degrees", [0, 90, 180, 270])
 @pytest.mark.parametrize("mirrored", [False, True])
 def test_a_phones_rotation_is_applied(copy, degrees, mirrored):
-    clip = movie(muxer="mov", precompile=lambda video: video.set_display_rotation(degrees, hflip=mirrored))
+    clip = movie(muxer="mov", prepare=lambda video: video.set_display_rotation(degrees, hflip=mirrored))
     expected = np.rot90(panning()[0], degrees // 90)[:, :: -1 if mirrored else 1]
     assert difference(frames_of(copy(clip))[0], expected) < 4.5
 

@@ -18,7 +18,7 @@ from tests.pictures import difference
 def painted(frames, method="deepconvart2", **settings):
     chosen = configure(method, {"size": 256} | settings)
     painter = FramePainter(deepconvart.load_style("starry-night"), *chosen, Size.of(frames[0]))
-    return [painter.finish(painter.paint(frame), frame) for frame in frames]
+    return [painter.enlarge(painter.paint(frame), frame) for frame in frames]
 
 
 def noisy(frames):

@@ -61,7 +61,10 @@ def _using(folder: Path | None) -> Iterator[None]:
 
 
 def _adopt_styles(folder: Path, default: Path) -> None:
-    """Release 0.1.0 served the default folder's styles whatever `--data-dir` said. Its folders get copies, once."""
+    """Copy the default folder's styles into a data folder of release 0.1.0, once.
+
+    That release served them whatever `--data-dir` said.
+    """
     if (folder / SERVICE).is_dir() and not (folder / OWN_STYLES).exists():
         for style in (default / "styles").glob("*"):
             if style.is_file() and not (copy := folder / "styles" / style.name).exists():

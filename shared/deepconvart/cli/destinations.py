@@ -25,13 +25,16 @@ class Destination(NamedTuple):
 
     @property
     def is_video(self) -> bool:
-        """Asked for a still format, a clip gives its first frame. WebP can be either."""
+        """Whether the result is a video. In a still format, a clip gives its first frame; WebP can be either."""
         kind = extension(self.result)
         return kind in formats.FORMATS and (kind not in encode.FORMATS or is_moving(self.photo))
 
 
 def plan(photos: list[Path], others: list[Path], output: str, format: str | None) -> list[Destination]:
-    """`output` is a file if it has an extension and is not a folder already. `others` are the other inputs."""
+    """Pair each photo with its result's path.
+
+    `output` is a file if it has an extension and is not a folder already. `others` are the other inputs.
+    """
     target = Path(output).expanduser()
     wanted = find_format(format, OUTPUT_FORMATS) if format else None
     if target.is_dir() or output.endswith(("/", os.sep)) or not target.suffix:
@@ -45,13 +48,13 @@ def plan(photos: list[Path], others: list[Path], output: str, format: str | None
 
 
 def other_inputs(styles: list[str], settings: dict[str, Any]) -> list[Path]:
-    """The files that a command may read besides its photos."""
+    """Return the files that a command may read besides its photos."""
     attached = [path for value in settings.values() if isinstance(value, list) for path in value]
     return [*(Path(split_weight(each)[0]) for each in styles), *attached]
 
 
 def _plan_folder(photos: list[Path], folder: Path, format: str | None) -> list[Destination]:
-    """A name that the user did not choose never replaces a file: it gets a number."""
+    """Name each result in the folder. A name that is taken gets a number, so that no file is replaced."""
     if folder.is_file():
         raise OutputError(f"{folder} is a file, not a folder")
     planned, taken = [], {_identity(photo) for photo in photos}
@@ -70,7 +73,10 @@ def _plan_folder(photos: list[Path], folder: Path, format: str | None) -> list[D
 
 
 def _expand(path: Path, sought: dict[str, str], results: Path) -> Iterator[tuple[Path, Path]]:
-    """Each photo at or under a path, with its place in the output folder. Hidden files and results are passed over."""
+    """Yield each photo at or under a path, with its place in the output folder.
+
+    Hidden files and results are skipped.
+    """
     if not path.is_dir():
         yield path, Path(path.name)
         return
@@ -82,5 +88,5 @@ def _expand(path: Path, sought: dict[str, str], results: Path) -> Iterator[tuple
 
 
 def _identity(path: Path) -> str:
-    """Equal for names that macOS or Windows take to be one file."""
+    """Return a key that is equal for paths that macOS or Windows take to be one file."""
     return normalize("NFC", str(path.resolve())).casefold()

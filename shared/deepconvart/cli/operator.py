@@ -19,7 +19,7 @@ Stack = Annotated[str | None, typer.Option(help="Act on this deployed stack, wit
 
 
 def open_service(data_dir: Path | None, stack: str | None = None, create: bool = False, **settings: Any) -> Service:
-    """Without `create`, a folder that holds no service is taken for a mistake."""
+    """Open a local or deployed service. Without `create`, a folder that holds none is refused."""
     if stack:
         if data_dir:
             raise SettingError("Give --stack or --data-dir, not both")

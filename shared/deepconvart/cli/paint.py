@@ -69,7 +69,7 @@ def paint(
 
 
 def _check_print(settings: Settings, destinations: list[Destination]) -> None:
-    """A print's size is known before any photo is read, so one that is too large is refused once, and at once."""
+    """Refuse a print that is too large for its format, before any photo is read."""
     if (size := print_pixels(settings)) and (paper := settings.paper):
         formats = [find_format(each.result.suffix, FORMATS) for each in destinations if not each.is_video]
         if format := min(formats, key=lambda each: each.max_side, default=None):

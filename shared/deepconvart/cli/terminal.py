@@ -10,15 +10,17 @@ lazy from rich.progress import Progress
 lazy from rich.table import Table
 
 from deepconvart.errors import DeepConvArtError, TooLargeError
-from deepconvart.service.problems import Problem
 
-USER_ERRORS = (DeepConvArtError, Problem, OSError)
+USER_ERRORS = (DeepConvArtError, OSError)
 NO_MEMORY = re.compile(r"alloc|out of memory|insufficient memory|start new thread", re.IGNORECASE)
 
 
 @contextmanager
 def translating_memory_errors(subject: object) -> Iterator[None]:
-    """OpenCV, OpenVINO and torch each say it with an exception of their own."""
+    """Turn running out of memory into a `TooLargeError`.
+
+    OpenCV, OpenVINO and torch each have their own exception for it.
+    """
     try:
         yield
     except Exception as error:
@@ -33,13 +35,13 @@ def print_error(fault: object) -> None:
 
 
 def plain(text: str) -> str:
-    """One line with no terminal codes, whatever a file name or a visitor brought into it."""
+    """Return the text as one line without terminal codes, which a file name or a visitor could put in it."""
     return "".join(char if char.isprintable() else " " for char in text)
 
 
 @contextmanager
 def progress_bar(title: str, total: float) -> Iterator[Callable[[float], None]]:
-    """Yields a function that is told how much of `total` is done. Only a terminal shows the bar."""
+    """Yield a function that takes how much of `total` is done. Only a terminal shows the bar."""
     if not sys.stderr.isatty():
         yield lambda _: None
         return

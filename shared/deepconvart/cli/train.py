@@ -24,7 +24,7 @@ def train(
     masks: Annotated[Path | None, typer.Option(help="For subject: a folder of the photos' masks.")] = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Start from nothing, not from the current weights.")] = False,
     depth: Annotated[Literal[16, 19], typer.Option(help="Of VGG, for vgg.")] = 16,
-    steps: Annotated[int | None, typer.Option(min=1, help="These four default to the network's recipe.")] = None,
+    steps: Annotated[int | None, typer.Option(min=1, help="These four have a default for each network.")] = None,
     batch: Annotated[int | None, typer.Option(min=4, help="Results in a step, on each process.")] = None,
     crop: Annotated[int | None, typer.Option(min=96, help="The side of a crop: a multiple of 32.")] = None,
     rate: Annotated[float | None, typer.Option(min=1e-8, max=1, help="The highest learning rate.")] = None,

@@ -1,4 +1,4 @@
-"""Times the product beside the baseline. Contestants take turns, so that a busy moment slows them all alike."""
+"""Times the product beside the baseline. The runs are interleaved, so that a busy moment slows them all alike."""
 
 import subprocess
 import sys
@@ -88,13 +88,13 @@ def _time_commands(source: Image.Image, folder: Path, rounds: int) -> Iterator[R
 
 
 def _photo_file(source: Image.Image, folder: Path, size: tuple[int, int], number: int = 0) -> Path:
-    """A JPEG as a phone saves it."""
+    """Save a JPEG as a phone would, and return its path."""
     ImageOps.fit(source, size).save(path := folder / f"{size[0]}-{number}.jpg", quality=92)
     return path
 
 
 def time_interleaved(runs: dict[str, Callable[[], object]], rounds: int) -> dict[str, float]:
-    """The median seconds of each run, after one round to warm up."""
+    """Return the median seconds of each run, after one round to warm up."""
     seconds: dict[str, list[float]] = {name: [] for name in runs}
     for _ in range(1 + rounds):
         for name, run in runs.items():
@@ -109,7 +109,7 @@ def _python(*arguments: str) -> str:
 
 
 def _clouds() -> Image.Image:
-    """Noise with detail at every scale, which costs a JPEG codec about what a photo does."""
+    """Return noise with detail at every scale, which costs a JPEG codec about what a photo does."""
     random, size = np.random.default_rng(0), (1536, 1024)
     octaves = [Image.fromarray(random.integers(256, size=(2**n, 2**n, 3), dtype=np.uint8)) for n in range(2, 11)]
     return Image.fromarray(np.mean([np.asarray(each.resize(size)) for each in octaves], axis=0).astype(np.uint8))

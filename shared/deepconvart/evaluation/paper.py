@@ -70,7 +70,7 @@ def evaluate_paper(
 
 
 def paired(photos: list[Path], paintings: list[Path], count: int) -> list[tuple[Path, Path]]:
-    """A fixed pairing, which gives a photo another painting each time that it comes round."""
+    """Return a fixed pairing, which gives a photo another painting each time that it comes round."""
     stride = 7 if len(paintings) % 7 else 1
     return [
         (photos[k % len(photos)], paintings[(stride * k + k // len(photos)) % len(paintings)]) for k in range(count)

@@ -17,7 +17,7 @@ SHEET_ROWS = 10
 
 @dataclass
 class EvaluationReport:
-    scores: dict[str, list[dict[str, float]]] = field(default_factory=dict)  # of each pair, by contestant
+    scores: dict[str, list[dict[str, float]]] = field(default_factory=dict)  # of each pair, by method
     findings: list[str] = field(default_factory=list)
     plots: dict[str, Figure] = field(default_factory=dict)
     sheet: list[dict[str, Image.Image]] = field(default_factory=list)  # rows of pictures, by caption

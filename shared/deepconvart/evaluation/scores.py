@@ -50,8 +50,11 @@ class FeatureExtractor:
 
 
 def score(result: Features, photo: Features, painting: Features) -> Score:
-    """The paper leaves the scale of its norms open. Here each is an RMS, and the style's layers are averaged as shares
-    of the photo's own distance from the painting, so that 1 is no style at all."""
+    """Return the content loss, the style loss and SSIM.
+
+    The paper leaves the scale of its norms open. Here each is an RMS, and the style's layers are averaged as shares of
+    the photo's own distance from the painting, so that 1 is no style at all.
+    """
     layers = zip(result.moments, photo.moments, painting.moments, strict=True)
     style = [(got - wanted).norm() / (own - wanted).norm().clamp(min=1e-6) for got, own, wanted in layers]
     return Score(

@@ -30,7 +30,7 @@ NEAR_PERCENT = 80
 
 @torch.inference_mode()
 def evaluate_underwater(folder: Path, pairs: int, report: ProgressCallback) -> EvaluationReport:
-    """Without depth, every place is changed alike: that is plain whitening and colouring."""
+    """Score UStyle with depth, and without it, which is plain whitening and colouring."""
     photos = [at_working_size(read_picture(path).pixels) for path in pictures_in(folder)]
     waters = [estimate_waterbody(photo) for photo in photos]
     blue = [index for index, (_, g, b) in enumerate(waters) if b > g + BLUER]
@@ -70,8 +70,11 @@ def _likeness(result: Pixels, photo: Pixels) -> dict[str, float]:
 
 
 def _colours(result: Pixels, photo: Pixels, nearness: Field, wanted: Pixels) -> dict[str, float]:
-    """In CIELAB: the far water's distance from the wanted one, the share of it that was closed, and how far the
-    nearest fifth of the picture moved."""
+    """Return three distances in CIELAB.
+
+    They are the far water's from the wanted one, the share of that which was closed, and how far the nearest fifth of
+    the picture moved.
+    """
     before, after = (np.linalg.norm(_lab(depth.water_colour(x, nearness)) - _lab(wanted)) for x in (photo, result))
     near = nearness >= np.percentile(nearness, NEAR_PERCENT)
     moved = np.linalg.norm(_lab(result[near]) - _lab(photo[near]), axis=1).mean()

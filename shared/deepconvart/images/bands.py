@@ -1,4 +1,4 @@
-"""From a decoded image to arrays, a band of rows at a time: a whole copy of the largest photo takes 800 MB."""
+"""Converting a decoded image to arrays, a band of rows at a time: a whole copy of the largest photo takes 800 MB."""
 
 from collections.abc import Iterator
 from math import ceil, floor
@@ -18,7 +18,7 @@ def rows_in_bands(size: Size, pixels: int = BAND_PIXELS) -> Iterator[slice]:
 
 
 def to_arrays(image: Image.Image, size: Size, deep: bool) -> tuple[Pixels, Pixels | None]:
-    """Its sRGB pixels, and its alpha if any pixel is transparent, at a size no larger than its own."""
+    """Return the image's sRGB pixels, and its alpha if any pixel is transparent, at a size no larger than its own."""
     deep = deep and image.mode.startswith("I;16")
     pixels = np.empty(size[::-1], np.uint16) if deep else np.empty((size.height, size.width, 3), np.uint8)
     alpha, step = None, image.height / size.height

@@ -1,4 +1,4 @@
-"""From any of Pillow's modes and any ICC profile to 8-bit sRGB."""
+"""Converting any of Pillow's modes and any ICC profile to 8-bit sRGB."""
 
 from functools import lru_cache
 from io import BytesIO
@@ -13,7 +13,7 @@ PROFILE_MODES = {"RGB": "RGB", "GRAY": "L", "CMYK": "CMYK"}
 
 
 def to_srgb(image: Image.Image) -> tuple[Image.Image, Image.Image | None]:
-    """The image's colours as RGB, and its alpha if it has any transparent pixel."""
+    """Return the image's colours as RGB, and its alpha if it has any transparent pixel."""
     profile = image.info.get("icc_profile")
     if image.mode in {"I", "F"}:
         raise ImageError("has 32-bit samples, whose scale is unknown; save it with 8 or 16 bits")
@@ -33,7 +33,7 @@ def to_srgb(image: Image.Image) -> tuple[Image.Image, Image.Image | None]:
 
 
 def flatten(image: Image.Image) -> Image.Image:
-    """An RGB or RGBA image as it looks on white paper."""
+    """Return an RGB or RGBA image as it looks on white paper."""
     if image.mode == "RGB":
         return image
     paper = Image.new("RGB", image.size, "white")
@@ -46,7 +46,7 @@ def _as_mode(image: Image.Image, mode: str) -> Image.Image:
 
 
 def _to_8_bits(image: Image.Image) -> Image.Image:
-    """Pillow's own conversion clips 16-bit grey where it should scale."""
+    """Scale 16-bit grey to 8 bits. Pillow's own conversion would clip it."""
     samples = np.asarray(image)
     result = Image.fromarray((samples >> 8).astype(np.uint8))
     if "transparency" in image.info:
@@ -56,7 +56,10 @@ def _to_8_bits(image: Image.Image) -> Image.Image:
 
 @lru_cache(maxsize=8)
 def _transform(profile: bytes) -> ImageCms.ImageCmsTransform | None:
-    """None for a damaged profile, and for one that is sRGB already, since converting takes longer than decoding."""
+    """Return the transform to sRGB, or None if the profile is damaged or is sRGB already.
+
+    Converting takes longer than decoding.
+    """
     try:
         source = ImageCms.ImageCmsProfile(BytesIO(profile))
         mode = PROFILE_MODES[source.profile.xcolor_space.strip()]

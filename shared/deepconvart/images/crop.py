@@ -8,7 +8,7 @@ from deepconvart.images import Crop, Picture, Pixels, Size
 
 
 def largest_within(size: Size, shape: Size) -> Size:
-    """The largest size of this shape that fits."""
+    """Return the largest size of this shape that fits within `size`."""
     return shape.scaled(min(size.width / shape.width, size.height / shape.height))
 
 

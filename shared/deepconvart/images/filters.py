@@ -22,7 +22,7 @@ def to_bytes(values: Pixels) -> Pixels:
 
 
 def blur(values: Pixels, deviation: float) -> Pixels:
-    """A Gaussian blur. A wide one is done on a smaller copy, so that its cost does not grow with its width."""
+    """Apply a Gaussian blur. A wide one is done on a smaller copy, so that its cost does not grow with its width."""
     size, halvings = Size.of(values), max(0, int(np.log2(deviation / 1.5)))
     for _ in range(halvings):
         values = cv2.resize(values, Size.of(values).scaled(1 / 2))
@@ -45,7 +45,7 @@ def edge_directions(pixels: Pixels) -> Pixels:
 
 
 def smooth_along(pixels: Pixels, directions: Pixels, reaches: tuple[float, ...]) -> Pixels:
-    """Line integral convolution: average with the pixels at each of these distances, ahead and behind."""
+    """Blur along the directions by line integral convolution, with taps at these distances ahead and behind."""
     for reach in reaches:
         ahead, behind = (displace(pixels, directions * sign, cv2.INTER_LINEAR) for sign in (reach, -reach))
         pixels = cv2.addWeighted(ahead, 0.5, behind, 0.5, 0)
@@ -53,18 +53,18 @@ def smooth_along(pixels: Pixels, directions: Pixels, reaches: tuple[float, ...])
 
 
 def displace(pixels: Pixels, offsets: Pixels, interpolation: int) -> Pixels:
-    """`offsets` says where each pixel comes from, relative to itself."""
+    """Warp a picture. `offsets` says where each pixel comes from, relative to itself."""
     return cv2.remap(pixels, offsets, None, interpolation | cv2.WARP_RELATIVE_MAP, None, cv2.BORDER_REPLICATE)
 
 
 def overlay(base: Pixels, top: Pixels, opacity: Field) -> Pixels:
-    """`opacity` may be of a smaller size."""
+    """Blend `top` over `base`. `opacity` may be of a smaller size."""
     share = cv2.resize(opacity, Size.of(base), interpolation=cv2.INTER_LINEAR)
     return cv2.blendLinear(top, base, share, 1 - share)
 
 
 def overlay_part(base: Pixels, top: Pixels, opacity: Field) -> Pixels:
-    """As `overlay`, but in place, and with time and memory only for the part where the opacity is above 0."""
+    """Blend as `overlay` does, but in place, and only within the bounding box of the opacity."""
     left, upper, width, height = cv2.boundingRect((opacity > 0).astype(np.uint8))
     if width:
         scale, sides = np.divide(base.shape[:2], opacity.shape), base.shape[:2]
@@ -79,7 +79,7 @@ def overlay_part(base: Pixels, top: Pixels, opacity: Field) -> Pixels:
 
 
 def guided_filter(guide: Pixels, source: Pixels, radius: int, epsilon: float) -> Pixels:
-    """The source, remade as a locally linear function of the guide's colours (He et al. 2010).
+    """Return the source, remade as a locally linear function of the guide's colours (He et al. 2010).
 
     The function is fitted at the source's size and applied at the guide's, so a small source gets all the guide's
     detail. The radius is in the source's pixels, and `epsilon` is a variance on a scale of 0 to 1.
@@ -108,7 +108,7 @@ def guided_filter(guide: Pixels, source: Pixels, radius: int, epsilon: float) ->
 
 
 def _solve(matrices: Pixels, right: Pixels) -> Pixels:
-    """For symmetric 3x3 matrices, by cofactors: LAPACK, called for each pixel, is several times slower."""
+    """Solve symmetric 3x3 systems by cofactors. LAPACK, called for each pixel, is several times slower."""
     rows = [matrices[..., index, :] for index in range(3)]
     cofactors = np.stack([np.cross(rows[index - 2], rows[index - 1]) for index in range(3)], -2)
     determinant = np.einsum("hwi,hwi->hw", rows[0], cofactors[..., 0, :])

@@ -80,7 +80,7 @@ def advise_dpi(refused: int, fits: Callable[[int], bool]) -> str:
 
 
 def _number(text: str) -> Fraction:
-    """Rounded to the digits that a paper's name keeps."""
+    """Parse a decimal or a fraction, rounded to the digits that a paper's name keeps."""
     return Fraction(f"{float(sum(map(Fraction, re.split('[ -]', text.replace(',', '.'))))):g}")
 
 

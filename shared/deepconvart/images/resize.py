@@ -14,12 +14,18 @@ def resize(pixels: Pixels, size: Size) -> Pixels:
 
 
 def downsample(pixels: Pixels, size: Size) -> Pixels:
-    """A quick small copy to analyse. Averaging by a whole factor is much faster than by any other."""
+    """Return a small copy to analyse.
+
+    It is faster than `resize`, since it averages by a whole factor, but may alias.
+    """
     return pixels if size == Size.of(pixels) else resize(cv2.resize(pixels, size.scaled(2)), size)
 
 
 def shrink(picture: Picture, long_side: int, same_print: bool = False) -> Picture:
-    """With `same_print`, the dpi falls with the pixels, so that the copy prints as large as the picture."""
+    """Reduce a picture to a long side.
+
+    With `same_print`, the dpi falls with the pixels, so that the copy prints as large as the picture.
+    """
     size = picture.size.with_long_side(min(long_side, max(picture.size)))
     alpha = None if picture.alpha is None else resize(picture.alpha, size)
     dpi, scale = picture.dpi, max(size) / max(picture.size) if same_print else 1

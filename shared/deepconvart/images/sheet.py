@@ -36,7 +36,7 @@ class Layout:
 
     @classmethod
     def best(cls, tile: Size, count: int) -> Layout:
-        """With the number of columns that gives a sheet of a pleasant shape and a nearly full last row."""
+        """Return the layout whose sheet has a pleasant shape and a nearly full last row."""
 
         def badness(layout: Layout) -> float:
             gaps = layout.rows * layout.columns / count - 1
@@ -53,7 +53,7 @@ class Layout:
 
     @property
     def cell(self) -> Size:
-        """A tile with its label."""
+        """The size of a tile with its label."""
         return Size(max(self.tile.width, self.units(MIN_CELL_WIDTH)), self.tile.height + self.units(LABEL))
 
     @property

@@ -21,13 +21,13 @@ class TextStyle(NamedTuple):
 
 
 class TextRenderer:
-    """Not for use by several threads at once."""
+    """Draws text with the bundled fonts. It is not thread-safe."""
 
     def __init__(self) -> None:
         self._own, self._wide = cv2.FontFace("sans"), cv2.FontFace(str(FONT))
 
     def write(self, pixels: Pixels, text: str, left: int, baseline: int, width: int, pen: TextStyle) -> None:
-        """Text that is wider than `width` is cut short."""
+        """Draw one line, cut short with an ellipsis if it is wider than `width`."""
         text = "".join(char if char.isprintable() else " " for char in unicodedata.normalize("NFC", text))[
             :MAX_CHARACTERS
         ]

@@ -56,10 +56,11 @@ def check_setting_names(method: str, names: Iterable[str]) -> None:
 
 
 def configure(method: str, values: Mapping[str, Any]) -> tuple[Method[Any], Settings]:
-    """Validate the settings that a caller gave against the chosen method. None counts as not given."""
-    given = {name: value for name, value in values.items() if value is not None}
-    check_setting_names(method, given)
+    """Validate the settings that a caller gave against the chosen method. None stands for the default."""
+    check_setting_names(method, [name for name, value in values.items() if value is not None])
+    chosen, fields = METHODS[method], METHODS[method].settings.model_fields
+    own = {name: fields[name].default if value is None else value for name, value in values.items() if name in fields}
     try:
-        return METHODS[method], METHODS[method].settings(**given)
+        return chosen, chosen.settings(**own)
     except ValidationError as error:
         raise SettingError.from_validation(error) from None

@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from deepconvart.images import Size
+from deepconvart.errors import StyleError
+from deepconvart.images import Picture, Size
 from deepconvart.methods.costs import CostEstimate
 from deepconvart.settings import CanvasSettings, Settings
 from deepconvart.stages.enlarge import MAX_STEP
@@ -46,6 +47,13 @@ class Method[S: Settings]:
     photographic: bool = False  # whether its results look like the photo
     crops_frames: bool = False  # whether it leaves out a frame or mat around a scanned painting
     precompile: Callable[[S], None] | None = None  # starts to compile its network while the pictures are decoded
+    blends: bool = True  # whether it can paint one region with a blend of styles
+    # Raises what `paint` would for these inputs, but quickly. The photo is given only if the settings hold images.
+    validate: Callable[[Style, S, Picture | None], None] | None = None
+
+    def check_blend(self, styles: int, masks: int) -> None:
+        if not self.blends and styles > max(1, masks):
+            raise StyleError(f"{self.title.lower()} cannot blend styles: give it one, or a mask for each")
 
     def check_style(self, style: Style) -> None:
         """Refuse a style that lacks what this method needs."""

@@ -65,7 +65,7 @@ class Decoder(nn.Module):
             self.out.weight.copy_(self.out.weight[::4].repeat_interleave(4, 0))
 
     def forward(self, levels: list[Tensor], code: Tensor | None = None, first: int = 0) -> Tensor:
-        """`levels` begin at the stage `first`."""
+        """Decode the levels, of which the coarsest enters the stage `first`."""
         code = None if code is None else code[:, :, None, None]
         x = self.stages[first](levels[0], code)
         for index in range(1, len(self.stages) - first):

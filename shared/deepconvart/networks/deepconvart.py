@@ -28,14 +28,14 @@ SIZES: dict[Encoder, Sizes] = {
 
 
 class Style(NamedTuple):
-    """All that is kept of a painting: palettes at strides 16, 8 and 4, patterns at 16 and 8."""
+    """An encoded painting: statistics at strides 16, 8 and 4, and keys and values at 16 and 8."""
 
     summary: Tensor
     stats: list[StyleStats]
     attention_kv: list[AttentionKV]
 
     def pick(self, rows: Tensor) -> Style:
-        """Of a batch of styles."""
+        """Select rows from a batch of styles."""
         return Style(
             self.summary[rows],
             [StyleStats(*(each[rows] for each in level)) for level in self.stats],

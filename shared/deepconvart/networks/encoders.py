@@ -12,13 +12,13 @@ from deepconvart.networks.layers import RELU_GAIN, Conv, pad
 
 
 def normalise(image: Tensor) -> Tensor:
-    """As networks that were trained on ImageNet expect."""
+    """Apply ImageNet's mean and deviation, which the pretrained networks expect."""
     mean, deviation = image.new_tensor([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])[..., None, None]
     return (image - mean) / deviation
 
 
 class Pyramid(nn.Module):
-    """Linear features of these widths, at strides 2, 4, 8 and so on."""
+    """A convolutional encoder, whose outputs are linear features of these widths at strides 2, 4, 8 and so on."""
 
     def __init__(self, widths: tuple[int, ...]) -> None:
         super().__init__()
@@ -38,7 +38,7 @@ class Pyramid(nn.Module):
 
 
 class LiteEncoder(Pyramid):
-    """Stands in for VGG, for a twenty-fifth of its work."""
+    """A small encoder that replaces VGG, for a twenty-fifth of its work."""
 
     widths = (32, 64, 128, 192)
     probe_widths = (128, 256, 512, 512)
@@ -49,7 +49,9 @@ class LiteEncoder(Pyramid):
         self.probes = nn.ModuleList(Conv(*sizes, size=1) for sizes in zip(self.widths, self.probe_widths, strict=True))
 
     def encode_style(self, painting: Tensor) -> tuple[list[Tensor], list[Tensor]]:
-        """A painting's features, and the probes' estimates of VGG's relu2_1 to relu5_1, which enrich its summary."""
+        """Return a painting's features, and the probes' estimates of VGG's relu2_1 to relu5_1, which enrich its
+        summary.
+        """
         maps = self(painting)
         return maps, [F.softplus(probe(x), beta=4) for probe, x in zip(self.probes, maps, strict=True)]
 
@@ -70,15 +72,15 @@ class VggEncoder(nn.Module):
         self.requires_grad_(False)
 
     def forward(self, image: Tensor) -> list[Tensor]:
-        """Features of a photo, padded as in the decoder: VGG's own zeros would paint a frame."""
+        """Return a photo's features, padded as in the decoder. VGG's own zero padding would paint a frame."""
         return self._scale(self.read(image, zeros=False))
 
     def encode_style(self, painting: Tensor) -> tuple[list[Tensor], list[Tensor]]:
-        """A painting's features, with VGG's own zero padding after the first layer."""
+        """Return a painting's features, with VGG's own zero padding after the first layer."""
         return self._scale(self.read(painting, zeros=True)), []
 
     def read(self, image: Tensor, zeros: bool) -> list[Tensor]:
-        """Without the gains."""
+        """Return the features before the gains are applied."""
         x = normalise(image)
         maps: list[Tensor] = []
         for index, layer in enumerate(self.features):

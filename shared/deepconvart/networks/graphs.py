@@ -21,7 +21,7 @@ class Graph(nn.Module):
 
 
 class Describe(Graph):
-    """`pixels` (height, width, 3) to a style description."""
+    """Encodes `pixels` (height, width, 3) as a style description."""
 
     def forward(self, inputs: Tensors) -> Tensors:
         style = self.network.describe(to_image(inputs["pixels"]))
@@ -29,14 +29,14 @@ class Describe(Graph):
 
 
 class Embed(Graph):
-    """`pixels` to StyleBank's `embedding` (height / 8, width / 8, channels)."""
+    """Encodes `pixels` as StyleBank's `embedding` (height / 8, width / 8, channels)."""
 
     def forward(self, inputs: Tensors) -> Tensors:
         return {"embedding": self.network.encode(to_image(inputs["pixels"]))[0][0].permute(1, 2, 0)}
 
 
 class Measure(Graph):
-    """`pixels` to the moments of their features, as `used_*`."""
+    """Returns the moments of the features of `pixels`, as `used_*`."""
 
     def forward(self, inputs: Tensors) -> Tensors:
         return _flatten(self.measure(self.network.encode(to_image(inputs["pixels"]))), "used_")
@@ -47,10 +47,10 @@ class Measure(Graph):
 
 
 class Paint(Measure):
-    """`pixels`, a style description and `enhance` to `painted` pixels, by DeepConvArt 1.
+    """Turns `pixels`, a style description and `enhance` into `painted` pixels, by DeepConvArt 1.
 
-    The moments `given_*` replace the share `given_share` of the pixels' own: all for a tile, and most for a frame of
-    a video. The mixture comes back as `used_*`.
+    The moments `given_*` replace the share `given_share` of the pixels' own: all for a tile, and most for a frame of a
+    video. The mixture comes back as `used_*`.
     """
 
     def forward(self, inputs: Tensors) -> Tensors:
@@ -66,14 +66,14 @@ class Paint(Measure):
 
 
 class PaintAttending(Paint):
-    """With DeepConvArt 2 for the share `attention` of the result."""
+    """Paints the share `attention` of the result by DeepConvArt 2."""
 
     def paint(self, levels: list[Tensor], moments: list[Moments], inputs: Tensors) -> Tensor:
         return self.network(levels, moments, _style(inputs), inputs["enhance"], inputs["attention"])
 
 
 class PaintByBank(Paint):
-    """By StyleBank, with the bank `kernel` and `bias` at the strength `enhance`."""
+    """Paints by StyleBank, with the bank `kernel` and `bias` at the strength `enhance`."""
 
     def paint(self, levels: list[Tensor], moments: list[Moments], inputs: Tensors) -> Tensor:
         bank = Bank(inputs["kernel"], inputs["bias"])
@@ -81,7 +81,7 @@ class PaintByBank(Paint):
 
 
 class Detect(Graph):
-    """`pixels` to the subject network's `maps` of probabilities, (map, height / 4, width / 4)."""
+    """Returns the subject network's `maps` of probabilities for `pixels`, shaped (map, height / 4, width / 4)."""
 
     def forward(self, inputs: Tensors) -> Tensors:
         return {"maps": self.network(to_image(inputs["pixels"]))[0].sigmoid()}

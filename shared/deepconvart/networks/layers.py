@@ -32,7 +32,7 @@ def pad(x: Tensor, margin: int, wrap: bool) -> Tensor:
 
 
 def tokens(features: Tensor) -> Tensor:
-    """(batch, channels, height, width) as (batch, positions, channels)."""
+    """Reshape (batch, channels, height, width) to (batch, positions, channels)."""
     return features.flatten(2).mT
 
 

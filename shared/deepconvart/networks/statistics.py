@@ -40,7 +40,7 @@ class Moments(NamedTuple):
 
 
 def correlation_roots(levels: list[Moments]) -> tuple[tuple[Tensor, ...], tuple[Tensor, ...]]:
-    """Each level's colouring matrices (square roots of its correlations) and whitening matrices (their inverses).
+    """Return each level's colouring matrices, the square roots of its correlations, and their inverses, which whiten.
 
     Newton-Schulz iteration needs only matrix products, so it exports to any runtime and has stable gradients.
     """
@@ -60,7 +60,7 @@ def mix_groups(tokens: Tensor, matrices: Tensor) -> Tensor:
 
 
 def mean_and_deviation(features: Tensor) -> Tensor:
-    """Each channel's mean, then each channel's deviation: (batch, 2 * channels)."""
+    """Return each channel's mean, then each channel's deviation: (batch, 2 * channels)."""
     mean = features.mean((2, 3), keepdim=True)
     variance = (features - mean).square().mean((2, 3))
     return torch.cat([mean.flatten(1), (variance + EPSILON).sqrt()], 1)

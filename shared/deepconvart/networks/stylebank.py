@@ -35,7 +35,7 @@ class StyleBank(nn.Module):
         self.decoder = Decoder((BANK_CHANNELS, 64, 32), hidden=((128, 128), (64,), (32,)))
 
     def encode(self, photo: Tensor) -> list[Tensor]:
-        """The one level that is restyled: the embedding, at stride 8."""
+        """Return the one level that is restyled: the embedding, at stride 8."""
         return [self.context(self.encoder(photo)[-1])]
 
     def filter(self, embedding: Tensor, moments: Moments, bank: Bank, share: Tensor | float = 1) -> Tensor:

@@ -14,7 +14,7 @@ WIDTHS = (128, 96, 48, 32, 32)
 
 
 class SubjectNet(nn.Module):
-    """From images to the logits of `SUBJECT_MAPS`, at stride 4."""
+    """Maps images to the logits of `SUBJECT_MAPS`, at stride 4."""
 
     def __init__(self) -> None:
         super().__init__()

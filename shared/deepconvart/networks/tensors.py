@@ -1,4 +1,4 @@
-"""Between pixels and torch's images, and where and how precisely torch works."""
+"""Converting between pixels and torch's images, and choosing the device and precision."""
 
 from typing import Any
 
@@ -16,7 +16,7 @@ def half_precision(device: torch.device) -> torch.autocast:
 
 
 def has_bfloat16(device: torch.device) -> bool:
-    """Emulated, it is far slower than float32."""
+    """Return whether the device has native bfloat16. Emulated, it is far slower than float32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     present = any(has for name, has in torch.cpu.get_capabilities().items() if name.endswith("bf16"))
@@ -24,7 +24,7 @@ def has_bfloat16(device: torch.device) -> bool:
 
 
 def to_image(pixels: Tensor) -> Tensor:
-    """(height, width, 3) bytes as a batch of one."""
+    """Convert (height, width, 3) bytes to a batch of one image."""
     return pixels[None].permute(0, 3, 1, 2).float() / 255
 
 

@@ -11,7 +11,7 @@ from deepconvart.networks.statistics import Moments, mix_groups
 
 
 class Content(NamedTuple):
-    """One level of the photo."""
+    """The photo's features at one level, with their moments and whitening matrices."""
 
     features: Tensor
     moments: Moments
@@ -22,7 +22,7 @@ class Content(NamedTuple):
 
 
 class StyleStats(NamedTuple):
-    """One level of the painting, as statistics."""
+    """The painting's statistics at one level."""
 
     mean: Tensor
     deviation: Tensor
@@ -33,7 +33,7 @@ class StyleStats(NamedTuple):
 
 
 class AttentionKV(NamedTuple):
-    """One level of the painting, as positions to attend to: each (batch, positions, size)."""
+    """The painting's keys and values at one level, each (batch, positions, size)."""
 
     keys: Tensor
     values: Tensor

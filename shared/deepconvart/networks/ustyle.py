@@ -28,14 +28,17 @@ class UStyle(nn.Module):
             nn.init.zeros_(parameter)
 
     def train(self, mode: bool = True) -> Self:
-        """The encoder's statistics are frozen too, and the decoder pads as it will in use."""
+        """Set only the entries to training.
+
+        The encoder's statistics stay frozen, and the decoder pads as it will in use.
+        """
         self.entries.train(mode)
         self.encoder.eval()
         self.decoder.eval()
         return self
 
     def encode(self, image: Tensor, count: int = len(CHANNELS)) -> list[Tensor]:
-        """The `count` finest levels, coarsest first."""
+        """Return the `count` finest levels, coarsest first."""
         resnet = self.encoder
         levels = [resnet.relu(resnet.bn1(resnet.conv1(normalise(image))))]
         blocks = [nn.Sequential(resnet.maxpool, resnet.layer1), resnet.layer2, resnet.layer3, resnet.layer4]

@@ -69,7 +69,7 @@ def _cached(backbone: Backbone) -> Path:
 
 @cache
 def _temporary_folder() -> TemporaryDirectory[str]:
-    """It lasts as long as the process."""
+    """Return a folder that lasts as long as the process."""
     return TemporaryDirectory()
 
 

@@ -7,7 +7,7 @@ from deepconvart.runtime.quiet_openvino import ops, ov
 
 
 def quantise(convolution: ov.Node, weight: NDArray[np.float32], input_range: NDArray[np.float32]) -> None:
-    """`input_range` holds the lowest and the highest value of each input channel."""
+    """Rewrite one convolution in place. `input_range` holds the lowest and the highest value of each input channel."""
     low, high = input_range
     first, last = (-128, 127) if low.min() < 0 else (0, 255)
     reach = np.maximum(-low, high)

@@ -24,7 +24,7 @@ def paint_once(
     attention: float = 0,
     running_moments: Arrays | None = None,
 ) -> Pixels:
-    """`attention` is DeepConvArt 2's share.
+    """Run one forward pass. `attention` is DeepConvArt 2's share of it.
 
     `running_moments` carries the moments from one frame of a video to the next. It starts empty, and is updated.
     """
@@ -46,7 +46,7 @@ def paint_once(
 
 
 def no_given_moments(network: str) -> Arrays:
-    """The inputs with which a graph uses its pixels' own moments."""
+    """Return the inputs with which a graph uses its pixels' own moments."""
     given: Arrays = {"given_share": np.zeros(1, np.float32)}
     for level, channels in enumerate(MODELS[network].levels):
         given[f"given_mean{level}"] = np.zeros((1, 1, channels), np.float32)
@@ -55,7 +55,7 @@ def no_given_moments(network: str) -> Arrays:
 
 
 def _measure(engine: Engine, pixels: Pixels) -> Arrays:
-    """The whole picture's moments, pooled from patches. Tiles that each used their own would drift apart."""
+    """Return the whole picture's moments, pooled from patches. Tiles that each used their own would drift apart."""
     patches = sample(pixels.shape[0], pixels.shape[1], MEASURED_AREA, MEASURED_PATCH)
     measured = [engine.run("measure", {"pixels": pixels[patch]}) for patch in patches]
     pooled = {name: np.mean([each[name] for each in measured], axis=0) for name in measured[0]}
@@ -67,12 +67,12 @@ def _measure(engine: Engine, pixels: Pixels) -> Arrays:
 
 
 def as_given(used: Arrays, share: float) -> Arrays:
-    """The inputs that give a graph the moments which one has put out."""
+    """Turn the moments that a graph has put out into the inputs of another run."""
     moments = {name.replace("used_", "given_"): array for name, array in used.items()}
     return moments | {"given_share": np.full(1, share, np.float32)}
 
 
 def pad(pixels: Pixels) -> Pixels:
-    """To a size that the networks take."""
+    """Pad by reflection to a size that the networks take."""
     below, right = (max(-side % STRIDE, MIN_SIDE - side) for side in pixels.shape[:2])
     return cv2.copyMakeBorder(pixels, 0, below, 0, right, cv2.BORDER_REFLECT) if below or right else pixels

@@ -17,7 +17,7 @@ class Tile(NamedTuple):
 
 
 def tile(height: int, width: int, area: int, margin: int) -> list[Tile]:
-    """Windows of one shape and about `area` pixels at most, whose kept parts cover the picture once.
+    """Return windows of one shape and about `area` pixels at most, whose kept parts cover the picture once.
 
     The sides and the margin are multiples of the stride, and so is each origin, which keeps the strokes aligned.
     """
@@ -29,7 +29,7 @@ def tile(height: int, width: int, area: int, margin: int) -> list[Tile]:
 
 
 def sample(height: int, width: int, area: int, side: int) -> list[Region]:
-    """Evenly spread patches: the whole picture, or about `area` pixels of it."""
+    """Return evenly spread patches: the whole picture, or about `area` pixels of it."""
     density = min(1, sqrt(area / (height * width)))
 
     def spread(length: int) -> list[slice]:

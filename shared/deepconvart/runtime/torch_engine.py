@@ -33,7 +33,7 @@ def load_into[Module: nn.Module](module: Module, parameters: Arrays, whole: bool
 
 
 def frozen_vgg(depth: VggDepth = 16) -> VggEncoder:
-    """VGG for a loss. VGG-16 has the gains that ship with it, whatever the user has trained."""
+    """Return a frozen VGG for a loss. VGG-16 has the bundled gains, ignoring DEEPCONVART_WEIGHTS_DIR."""
     if depth == 16:
         parameters = weights.load_weights("vgg", weights.SHIPPED / MODELS["vgg"].weights).parameters
     else:

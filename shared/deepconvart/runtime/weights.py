@@ -1,4 +1,4 @@
-"""A network's weights: our own, which ship in the package or were trained by the user, joined by its backbone's."""
+"""Loading a network's weights: our own, which are bundled or were trained by the user, and its backbone's."""
 
 import hashlib
 from functools import cache
@@ -40,7 +40,7 @@ def weights_path(network: ModelName) -> Path:
 
 
 def read_weights(network: ModelName, path: Path) -> Weights:
-    """Our own part alone."""
+    """Read our own weights, without the backbone's."""
     try:
         with safe_open(path, "np") as file:
             stored = {name: file.get_tensor(name).astype(np.float32) for name in file.keys()}  # noqa: SIM118
@@ -69,6 +69,9 @@ def pack_weights(weights: Weights) -> bytes:
 
 @cache
 def fingerprint(network: ModelName, path: Path) -> str:
-    """Of the parameters alone, so that new int8 ranges do not outdate what was learnt against them."""
+    """Return a hash of the parameters.
+
+    It leaves out the int8 ranges, so that new ones do not outdate learned styles.
+    """
     parameters = read_weights(network, path).parameters
     return hashlib.sha256(b"".join(parameters[name].tobytes() for name in sorted(parameters))).hexdigest()

@@ -6,9 +6,9 @@ from pydantic import Field, NonNegativeInt, PositiveInt, SecretStr, ValidationIn
 
 from deepconvart import extras
 from deepconvart.config import Config
+from deepconvart.errors import ServiceError
 from deepconvart.methods.base import Tier
 from deepconvart.service.logs import log
-from deepconvart.service.problems import Problem
 from deepconvart.service.tiers import tier_names
 from deepconvart.training.config import LEARNING
 
@@ -16,7 +16,10 @@ DAY = 86400
 
 
 def days_kept(upload_days: int, result_days: int) -> dict[str, int]:
-    """By folder of the private store. Inputs go when their job ends; a day catches any that a crash left."""
+    """Return the retention of each folder of the private store.
+
+    Inputs go when their job ends; a day catches any that a crash left.
+    """
     return {"uploads": upload_days, "inputs": 1, "copies": 1, "results": result_days}
 
 
@@ -53,7 +56,7 @@ class ServiceConfig(Config):
     result_days: PositiveInt = _setting(7, "How long a private result is kept.")
     lease_seconds: PositiveInt = _setting(20, "How long a silent worker keeps a job.")
     job_seconds: PositiveInt = _setting(840, "How long one attempt at a job may run.")
-    learning_steps: PositiveInt = _setting(LEARNING.steps, "How long a job that learns a style practises.")
+    learning_steps: PositiveInt = _setting(LEARNING.steps, "The training steps of a job that learns a style.")
     gallery_posts: NonNegativeInt = _setting(10_000, "The most posts on show, and the most that wait for approval.")
 
     gpu_hours_a_day: NonNegativeInt = _setting(2, "With the GPU stack: in how many hours of a day it is given jobs.")
@@ -68,16 +71,18 @@ class ServiceConfig(Config):
     )
 
     def lacks(self, tier: Tier) -> str | None:
-        """The extra that the tier needs and this service's workers do not have."""
+        """Return the extra that the tier needs and this service's workers do not have, if any."""
         return tier.extra if tier.extra and not extras.installed(tier.extra) else None
 
     def require(self, tier: Tier) -> None:
         if extra := self.lacks(tier):
             log.warning("a tier was asked for whose extra is not installed", tier=tier.name, lacking=extra)
-            raise Problem("unavailable", f"This site does not offer {tier.name}. GET /v1/methods lists what it does.")
+            raise ServiceError(
+                "unavailable", f"This site does not offer {tier.name}. GET /v1/methods lists what it does."
+            )
 
     def opens(self, tier: Tier) -> bool:
-        """Whether a caller without a key may use it."""
+        """Return whether a caller without a key may use the tier."""
         return not (self.public and tier.costly) or tier.name in self.open_tiers
 
     @field_validator("prices", "open_tiers")
@@ -104,7 +109,7 @@ class AwsDatabaseConfig(Config):
 
 
 class AwsConfig(ServiceConfig):
-    """What else a deployed stack tells its functions."""
+    """The further settings that a deployed stack gives its functions."""
 
     public: bool = True
     max_request_bytes: PositiveInt = 4_000_000
@@ -120,4 +125,4 @@ class AwsConfig(ServiceConfig):
     gpu_function: str | None = None
 
     def lacks(self, tier: Tier) -> None:
-        """The worker's image has every extra, whatever this function's has."""
+        """Return None, since the worker's image has every extra, whatever this function's has."""

@@ -10,7 +10,7 @@ WATCH_SECONDS = 1
 
 
 class BoundedConnection(H11Protocol):
-    """A request's body is timed by the gateway, which can answer."""
+    """A connection that is dropped when it stalls. A request's body is timed by the middleware, which can answer."""
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)

@@ -1,4 +1,4 @@
-"""The service's seams, wired for a laptop or for AWS."""
+"""The service and its adapters, wired for a laptop or for AWS."""
 
 import json
 import os
@@ -19,6 +19,7 @@ from deepconvart.service.adapters.queues import FolderQueue, Queue
 from deepconvart.service.adapters.stores import FolderStore, Store
 from deepconvart.service.config import AwsConfig, AwsDatabaseConfig, ServiceConfig
 from deepconvart.service.signing import Signer
+lazy from deepconvart.service.adapters import aws
 
 
 @dataclass
@@ -33,15 +34,15 @@ class Service:
     counters: Counters
     disk: Disk = field(default_factory=Disk)
     gpu: Queue | None = None
-    moderate: Callable[[bytes], None] | None = None  # raises a Problem unless the picture may be public
+    moderate: Callable[[bytes], None] | None = None  # raises a ServiceError unless the picture may be public
     evict: Callable[[str], None] = lambda path: None  # from the edge's cache
 
 
 def local_service(config: ServiceConfig) -> Service:
-    """Everything in the data folder, with the database migrated."""
+    """Return a service that keeps everything in the data folder, with its database migrated."""
     folder = config.data_dir.expanduser().resolve() / "service"
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    signer = Signer(config.secret.get_secret_value() if config.secret else _kept_secret(folder / "secret"))
+    signer = Signer(config.secret.get_secret_value() if config.secret else _stored_secret(folder / "secret"))
     url = config.database_url
     database = Database(postgres_engine(url.get_secret_value()) if url else sqlite_engine(folder / "database.sqlite"))
     database.migrate()
@@ -60,8 +61,6 @@ def local_service(config: ServiceConfig) -> Service:
 
 
 def aws_database() -> Database:
-    from deepconvart.service.adapters import aws
-
     config = AwsDatabaseConfig.read()
     engine = postgres_engine(config.database_url.get_secret_value(), config.database_wait_seconds, pool_size=1)
     aws.log_in_by_iam(engine, config.database_ca)
@@ -69,9 +68,10 @@ def aws_database() -> Database:
 
 
 def aws_service() -> Service:
-    """DEEPCONVART_SECRETS names entries of Secrets Manager, with commas. Each is a JSON object of further settings."""
-    from deepconvart.service.adapters import aws
+    """Return the deployed service.
 
+    DEEPCONVART_SECRETS names entries of Secrets Manager, with commas. Each is a JSON object of further settings.
+    """
     settings: dict[str, Any] = {}
     for name in os.environ["DEEPCONVART_SECRETS"].split(","):
         settings |= json.loads(aws.client("secretsmanager").get_secret_value(SecretId=name)["SecretString"])
@@ -93,7 +93,7 @@ def aws_service() -> Service:
     return service
 
 
-def _kept_secret(path: Path) -> str:
+def _stored_secret(path: Path) -> str:
     with FileLock(path.with_suffix(".lock")):
         if not path.exists():
             write_atomically(path, secrets.token_hex(32).encode())

@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+from deepconvart.errors import ServiceError
 from deepconvart.images import Picture, Size
 from deepconvart.images.decode import DECODING_SECONDS, read_picture, read_size
 from deepconvart.images.encode import FORMATS, JPEG, encode
@@ -12,9 +13,8 @@ from deepconvart.painting import find_subject, regions
 from deepconvart.pipeline import paint_photo
 from deepconvart.service import quotas
 from deepconvart.service.context import Service
-from deepconvart.service.orders.base import image_size
-from deepconvart.service.orders.picture import PictureOrder
-from deepconvart.service.problems import Problem
+from deepconvart.service.jobs.runners.base import image_size
+from deepconvart.service.jobs.runners.image import ImageRunner
 from deepconvart.service.quotas import PREVIEW_SECONDS, Caller
 from deepconvart.service.styles import style_names
 from deepconvart.stages.photo import fill_transparent
@@ -33,22 +33,22 @@ SCREEN_JPEG = JPEG._replace(options={"quality": 88})
 SCREEN_WEBP = FORMATS["webp"]._replace(options={"quality": 88, "method": 0})
 
 
-def preview(service: Service, caller: Caller, order: PictureOrder) -> Picture:
-    service.config.require(order.tier)
-    if order.tier.costly:
-        raise Problem("needs_job", f"{order.tier.name} is too heavy for a preview: use /v1/jobs.")
-    photo, *_ = map(_small_size, order.files)
-    settings = order.configured[1]
+def preview(service: Service, caller: Caller, runner: ImageRunner) -> Picture:
+    service.config.require(runner.tier)
+    if runner.tier.costly:
+        raise ServiceError("needs_job", f"{runner.tier.name} is too heavy for a preview: use /v1/jobs.")
+    photo, *_ = [_small_size(runner.inputs[name]) for name in runner.spec.input_names]
+    settings = runner.settings
     side = settings.output_size or min(max(print_pixels(settings) or photo), MAX_SIDE)
     if side > MAX_SIDE:
-        raise Problem("needs_job", f"A preview's output_size is at most {MAX_SIDE}: use /v1/jobs.")
-    order = replace(order, side=side)
-    quotas.take_preview(service, caller, order.estimate_cost.seconds - PREVIEW_SECONDS)
-    return order.paint()
+        raise ServiceError("needs_job", f"A preview's output_size is at most {MAX_SIDE}: use /v1/jobs.")
+    runner = replace(runner, side=side)
+    quotas.take_preview(service, caller, runner.estimate.seconds - PREVIEW_SECONDS)
+    return runner.preview()
 
 
 def swatches(service: Service, caller: Caller, photo: bytes) -> dict[str, bytes]:
-    """The photo in every named style, as small JPEGs."""
+    """Return the photo in every named style, as small JPEGs."""
     _small_size(photo)
     quotas.take_preview(service, caller, SWATCHES_SECONDS - PREVIEW_SECONDS)
     picture = fill_transparent(_reduced(photo, SWATCH_SIDE))
@@ -75,13 +75,13 @@ def subject_mask(photo: bytes) -> bytes:
 
 
 def masks(photo: bytes, count: int) -> list[bytes]:
-    """Of the photo's regions, as PNGs."""
+    """Return the masks of the photo's regions, as PNGs."""
     _small_size(photo)
     return [encode(mask.convert("RGB"), FORMATS["png"]) for mask in regions(photo, count)]
 
 
 def proxy(service: Service, caller: Caller, photo: bytes) -> Picture:
-    """Any photo, upright and small enough to preview with: for clients that cannot decode it themselves."""
+    """Return any photo upright and small enough to preview with, for clients that cannot decode it themselves."""
     quotas.take_preview(service, caller, read_size(photo).area * DECODING_SECONDS - PREVIEW_SECONDS)
     return _reduced(photo, 1536)
 
@@ -89,7 +89,7 @@ def proxy(service: Service, caller: Caller, photo: bytes) -> Picture:
 def _small_size(picture: bytes) -> Size:
     size = image_size(picture, "image")
     if size.area > MAX_PIXELS:
-        raise Problem("too_large", "A preview takes at most 4 megapixels: shrink the image, or use /v1/jobs.")
+        raise ServiceError("too_large", "A preview takes at most 4 megapixels: shrink the image, or use /v1/jobs.")
     return size
 
 

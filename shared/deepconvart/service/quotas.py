@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from math import ceil
 from typing import Any, NamedTuple
 
+from deepconvart.errors import ServiceError
 from deepconvart.service.adapters.counters import end_of
 from deepconvart.service.config import DAY
 from deepconvart.service.context import Service
 from deepconvart.service.logs import log
-from deepconvart.service.problems import Problem
 
 PREVIEW_SECONDS = 0.8
 PUBLISHING_SECONDS = 20  # what one moderation check costs, as painting time
@@ -45,7 +45,7 @@ class QuotaCharge(NamedTuple):
 
 
 def has_quotas(service: Service, caller: Caller) -> bool:
-    """Whether the caller is a visitor to a public site."""
+    """Return whether the caller is a visitor to a public site."""
     return service.config.public and not caller.account_id
 
 
@@ -59,12 +59,12 @@ def request_units(requests: int, seconds: float, received: int) -> int:
 
 
 def take_job(service: Service, caller: Caller, seconds: float, megapixels: float) -> QuotaUsage:
-    """A visitor's job, with its first download."""
+    """Take the quota for a visitor's job and its first download."""
     return _take(service, *_job_charges(service, caller, seconds, megapixels)) if has_quotas(service, caller) else {}
 
 
 def has_room_for_job(service: Service, caller: Caller, seconds: float, megapixels: float, units: int) -> bool:
-    """Whether a visitor could take such a job now, and `units` besides. Nothing is taken."""
+    """Return whether a visitor could take such a job now, and `units` besides. Nothing is taken."""
     return all(
         service.counters.add(charge.counter, 0, charge.limit - charge.amount, end_of(charge.window))
         for charge in _job_charges(service, caller, seconds, megapixels, units)
@@ -72,17 +72,17 @@ def has_room_for_job(service: Service, caller: Caller, seconds: float, megapixel
 
 
 def take_free_job(service: Service, account_id: str, megapixels: float) -> QuotaUsage:
-    """Empty if today's quota has no room for it."""
+    """Take the quota for an unstyled job. Return nothing if today's has no room for it."""
     try:
         return _take(
             service, QuotaCharge(f"free:{account_id}", ceil(megapixels), service.config.free_megapixels_a_day, "")
         )
-    except Problem:
+    except ServiceError:
         return {}
 
 
 def take_preview(service: Service, caller: Caller, seconds: float = PREVIEW_SECONDS) -> None:
-    """A preview is taken on arrival, at the usual cost. One that proves slower takes the rest as well."""
+    """Take the quota for a preview. The usual cost is taken on arrival, and the rest if it proves slower."""
     if service.config.public and seconds > 0:
         limit, refusal = service.config.visitor_previews_a_minute, "Too many previews. Wait a moment."
         pace = QuotaCharge(f"previews:{caller.identity}", ceil(seconds), limit, refusal, "rate_limited", 60)
@@ -101,14 +101,14 @@ def take_upload(service: Service, account_id: str, size: int, credits: int) -> N
 
 
 def pace_owner(service: Service, caller: Caller, requests: int = 1) -> None:
-    """For what must work when the allowance is spent."""
+    """Apply only a rate limit, for requests that must work when the allowance is spent."""
     if has_quotas(service, caller):
         limit, refusal = service.config.owner_requests_a_minute, "Too many requests. Wait a moment."
         _take(service, QuotaCharge(f"requests:{caller.visitor}", requests, limit, refusal, "rate_limited", 60))
 
 
 def spend_as_owner(service: Service, caller: Caller, seconds: float = 0, sent: int = 0) -> None:
-    """Waiting for a job and downloading it are counted apart from the allowance."""
+    """Take the quota for waiting and downloading, which is counted apart from the allowance."""
     if has_quotas(service, caller):
         units, config, refusal = _units(seconds, sent), service.config, "Today's free downloads are used up."
         _take(
@@ -119,7 +119,7 @@ def spend_as_owner(service: Service, caller: Caller, seconds: float = 0, sent: i
 
 
 def is_download_counted(service: Service, caller: Caller, job_id: str, expires_at: float) -> bool:
-    """A result's first download came with its job, so nothing can refuse it."""
+    """Return whether a download takes quota. A result's first one came with its job, so nothing can refuse it."""
     until = ceil(expires_at / DAY) * DAY
     return has_quotas(service, caller) and not service.counters.add(f"downloaded:{job_id}", 1, 1, until)
 
@@ -129,7 +129,7 @@ def release(service: Service, usage: QuotaUsage) -> None:
         for counter, (amount, until) in usage.items():
             service.counters.add(counter, -amount, 10**15, until)
     except Exception:  # the refund or refusal that this belongs to matters more
-        log.exception("a ration could not be given back")
+        log.exception("quota could not be released")
 
 
 def _units(seconds: float, sent: int = 0) -> int:
@@ -145,7 +145,10 @@ def _job_charges(
 
 
 def _allowance(service: Service, caller: Caller, units: int) -> list[QuotaCharge]:
-    """An address's share comes before the ceiling, so that one address cannot use up everyone's."""
+    """Return the charges to the daily allowance.
+
+    An address's comes before the ceiling, so that one address cannot use up everyone's.
+    """
     config = service.config
     if caller.account_id:
         refusal = "The account has used today's free previews and publications. Its jobs are not affected."
@@ -158,12 +161,12 @@ def _allowance(service: Service, caller: Caller, units: int) -> list[QuotaCharge
 
 
 def _take(service: Service, *charges: QuotaCharge) -> QuotaUsage:
-    """All of them, or none."""
+    """Apply all of the charges, or none."""
     taken: QuotaUsage = {}
     for charge in (charge for charge in charges if charge.amount):
         until = end_of(charge.window)
         if not service.counters.add(charge.counter, charge.amount, charge.limit, until):
             release(service, taken)
-            raise Problem(charge.code, charge.refusal, retry_after=until - time.time())
+            raise ServiceError(charge.code, charge.refusal, retry_after=until - time.time())
         taken[charge.counter] = charge.amount, until
     return taken

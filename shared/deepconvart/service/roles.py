@@ -8,7 +8,7 @@ APP_ROLE = "deepconvart"
 
 
 def grant_app_role(database: Database) -> None:
-    """It may read and write rows, but neither change tables nor rewrite the ledger."""
+    """Create the role, which may read and write rows, but neither change tables nor rewrite the ledger."""
     with database.transaction() as session:
         if not session.scalar(text("SELECT 1 FROM pg_roles WHERE rolname = :name"), {"name": APP_ROLE}):
             session.execute(text(f"CREATE ROLE {APP_ROLE} LOGIN"))

@@ -8,7 +8,7 @@ from itsdangerous import URLSafeSerializer
 
 
 def new_id(kind: str) -> str:
-    """Ids sort by time, so the last one on a page is the cursor for the next."""
+    """Return an unguessable id. Ids sort by time, so the last one on a page is the cursor for the next."""
     return f"{kind}_{time.time_ns() // 1000:014x}{secrets.token_hex(12)}"
 
 
@@ -30,7 +30,10 @@ class Signer:
         return _digest(self._secrets[0], purpose, value)
 
     def signatures(self, purpose: str, value: str, lasting: bool = False) -> list[str]:
-        """The one to store, then those that may have been stored before. A `lasting` one depends on no secret."""
+        """Return the signature to store, then those that may have been stored before.
+
+        A `lasting` one depends on no secret.
+        """
         return [_digest(secret, purpose, value) for secret in ([""] if lasting else []) + self._secrets]
 
     def verify(self, purpose: str, value: str, signature: str) -> bool:

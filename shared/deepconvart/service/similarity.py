@@ -19,7 +19,10 @@ OWN_COLOURS, SAME_PICTURE = 20, 8  # the most that four fifths of the picture sh
 
 
 def resembles_photo(photo: Picture, result: Picture, style: Style) -> bool:
-    """Colours alone decide nothing: a painting may keep them, in whole or in part."""
+    """Return whether the result keeps most of the photo's detail.
+
+    Colours alone decide nothing, since a painting may keep them.
+    """
     size = result.size.with_long_side(min(SIDE, max(result.size)))
     before, after = (resize(each.pixels, size) for each in (photo, result))
     seen = np.ones(size[::-1], bool) if result.alpha is None else resize(result.alpha, size) > 0

@@ -2,7 +2,7 @@
 
 
 def content_security_policy(storage: str = "") -> str:
-    """`storage` is the origin of signed links, where that is not the site's own."""
+    """Return the header's value. `storage` is the origin of signed links, where that is not the site's own."""
     return (
         "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; img-src 'self' blob: data:; "
         "media-src 'self' blob:; "

@@ -14,7 +14,7 @@ TIMEOUT_SECONDS = 300
 
 
 def check_site(url: str, key: str | None) -> Iterator[str]:
-    """Yields the name of each check that passes, and raises at the first that fails."""
+    """Yield the name of each check that passes, and raise at the first that fails."""
     site, signed = url.rstrip("/"), {"Authorization": f"Bearer {key}"} if key else {}
     Image.radial_gradient("L").save(buffer := BytesIO(), "PNG")
     photo = ("photo.png", buffer.getvalue())

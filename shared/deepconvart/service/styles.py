@@ -1,9 +1,7 @@
 """The styles that a caller can name: the presets, an account's learned styles, and in the studio its owner's."""
 
-from deepconvart.errors import StyleError
+from deepconvart.errors import ServiceError, StyleError
 from deepconvart.service.context import Service
-from deepconvart.service.problems import Problem
-from deepconvart.service.recipes import Ingredient
 from deepconvart.styles import names
 from deepconvart.styles.learned import SUFFIX
 from deepconvart.styles.presets import presets
@@ -12,18 +10,18 @@ MAX_LEARNED = 200
 
 
 def style_names(service: Service) -> list[str]:
-    """Those that need no key."""
+    """Return the names of the styles that need no key."""
     return list(dict.fromkeys([*presets(), *([] if service.config.public else names.user_styles())]))
 
 
-def find(service: Service, account_id: str | None, name: str, weight: float) -> tuple[Ingredient, bytes | None]:
-    """With its file, if it is the account's. A caller's text is only ever a name, never a path."""
+def find(service: Service, account_id: str | None, name: str) -> tuple[str, bytes | None]:
+    """Return a style's usual name, with its file if it is the account's. The caller's text is never used as a path."""
     name = names.normalise(name)
     if account_id and name in learned_names(service, account_id):  # first, so that a new preset cannot hide it
-        return Ingredient(name=name, weight=weight, learned=True), read_learned(service, account_id, name)
+        return name, read_learned(service, account_id, name)
     if name not in style_names(service):
         raise StyleError(f"There is no style named '{name}'. GET /v1/styles lists them.")
-    return Ingredient(name=name, weight=weight), None
+    return name, None
 
 
 def learned_names(service: Service, account_id: str) -> list[str]:
@@ -32,11 +30,11 @@ def learned_names(service: Service, account_id: str) -> list[str]:
 
 def check_room(service: Service, account_id: str | None, name: str) -> None:
     if account_id and len({*learned_names(service, account_id), name}) > MAX_LEARNED:
-        raise Problem("conflict", f"An account keeps at most {MAX_LEARNED} styles: delete one first.")
+        raise ServiceError("conflict", f"An account keeps at most {MAX_LEARNED} styles: delete one first.")
 
 
 def save_learned(service: Service, account_id: str | None, name: str, file: bytes) -> None:
-    """A visitor's is only the job's output."""
+    """Store a learned style for an account or the studio's owner. A public visitor gets it only as the job's output."""
     if account_id:
         service.files.put(_key(account_id, name), file)
     elif not service.config.public:
@@ -47,7 +45,7 @@ def read_learned(service: Service, account_id: str, name: str) -> bytes:
     try:
         return service.files.get(_key(account_id, name))
     except FileNotFoundError:
-        raise Problem("not_found", "The account has no such style.") from None
+        raise ServiceError("not_found", "The account has no such style.") from None
 
 
 def learned_url(service: Service, account_id: str, name: str, seconds: int) -> str:

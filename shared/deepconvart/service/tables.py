@@ -1,10 +1,14 @@
 """What the database holds. Times are seconds since 1970. A change here needs a migration."""
 
 import time
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, cast
 
+from pydantic import BeforeValidator, TypeAdapter
 from sqlalchemy import JSON, BigInteger, Double, ForeignKey, Index, Integer, MetaData, String, UniqueConstraint
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+
+from deepconvart.service.jobs.specs import JobError, JobResult, JobSpec
+from deepconvart.service.migrations.specs import upgrade_spec
 
 Status = Literal["starting", "processing", "succeeded", "failed", "canceled"]
 Id = Annotated[str, mapped_column(primary_key=True)]
@@ -28,6 +32,19 @@ class Table(DeclarativeBase):
         Status: String,
         dict[str, Any]: JSON,
     }
+
+
+class TypedJson[T]:
+    """Shows a JSON column as a pydantic type. It is parsed on access, so one damaged row cannot block the queue."""
+
+    def __init__(self, column: str, type_: Any) -> None:
+        self._column, self._adapter = column, TypeAdapter[T](type_)
+
+    def __get__(self, row: Table | None, _: object) -> T:
+        return self._adapter.validate_python(getattr(row, self._column)) if row else cast(T, self)
+
+    def __set__(self, row: Table, value: T) -> None:
+        setattr(row, self._column, self._adapter.dump_python(value, mode="json"))
 
 
 class Account(Table):
@@ -88,12 +105,12 @@ class Job(Table):
     id: Mapped[Id]
     account_id: Mapped[str | None] = mapped_column(ForeignKey("accounts.id"))
     idempotency: Mapped[str | None] = mapped_column(unique=True)
-    fingerprint: Mapped[str]  # of the order, with the contents of its uploads
+    fingerprint: Mapped[str]  # of the spec, with the contents of its inputs
     request: Mapped[str | None]  # a digest of the request as it was sent, which outlasts its uploads
-    recipe: Mapped[dict[str, Any]]
+    stored_spec: Mapped[dict[str, Any]] = mapped_column("recipe")
     cost: Mapped[int]
     seconds: Mapped[float]  # estimated, on the CPU
-    ration: Mapped[dict[str, Any] | None]  # until it ends: what it took of a daily allowance
+    quota_usage: Mapped[dict[str, Any] | None] = mapped_column("ration")  # what it took of the quotas, until it ends
     turn: Mapped[int | None] = mapped_column(index=True)  # from queueing until it ends: the lowest runs first
     gpu_until: Mapped[float] = mapped_column(default=0)  # until then, it waits for the GPU
     site: Mapped[str]  # where it was submitted, for the links in its webhook
@@ -102,8 +119,8 @@ class Job(Table):
     progress: Mapped[float] = mapped_column(default=0)
     attempt: Mapped[int] = mapped_column(default=0)
     leased_until: Mapped[float] = mapped_column(default=0)
-    result: Mapped[dict[str, Any] | None]
-    error: Mapped[dict[str, Any] | None]
+    stored_result: Mapped[dict[str, Any] | None] = mapped_column("result")
+    stored_error: Mapped[dict[str, Any] | None] = mapped_column("error")
     created_at: Mapped[Now]
     finished_at: Mapped[float | None]
     expires_at: Mapped[float | None]
@@ -111,6 +128,10 @@ class Job(Table):
     webhook: Mapped[str | None]
     webhook_tries: Mapped[int] = mapped_column(default=0)
     webhook_due: Mapped[float | None]
+
+    spec = TypedJson[JobSpec]("stored_spec", Annotated[JobSpec, BeforeValidator(upgrade_spec)])
+    result = TypedJson[JobResult | None]("stored_result", JobResult | None)
+    error = TypedJson[JobError | None]("stored_error", JobError | None)
 
     @property
     def finished(self) -> bool:

@@ -1,4 +1,4 @@
-"""All that has a price."""
+"""The tiers of videos and of learning, and the names of all tiers."""
 
 from deepconvart.methods import METHODS
 from deepconvart.methods.base import Tier

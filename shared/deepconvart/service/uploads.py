@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 
+from deepconvart.errors import ServiceError
 from deepconvart.images.decode import MAX_BYTES
 from deepconvart.service import quotas
 from deepconvart.service.adapters.counters import end_of
@@ -11,7 +12,6 @@ from deepconvart.service.adapters.stores import UPLOAD_SECONDS, UploadForm
 from deepconvart.service.billing import ledger
 from deepconvart.service.config import DAY
 from deepconvart.service.context import Service
-from deepconvart.service.problems import Problem
 from deepconvart.service.quotas import Caller
 from deepconvart.service.signing import age_of, id_pattern, new_id
 from deepconvart.service.tables import Account
@@ -23,14 +23,14 @@ def is_upload_id(text: str) -> bool:
 
 def begin(service: Service, caller: Caller, size: int) -> tuple[str, UploadForm]:
     if size > MAX_BYTES:
-        raise Problem("too_large", f"A file may have at most {MAX_BYTES // 10**6} MB.")
+        raise ServiceError("too_large", f"A file may have at most {MAX_BYTES // 10**6} MB.")
     service.disk.check()
     if caller.account_id:
         with service.database.transaction() as session:
             balance = session.get_one(Account, caller.account_id).credits
             spent = ledger.spent_since(session, caller.account_id, end_of(DAY) - DAY)
         if balance <= 0:
-            raise Problem("insufficient_credits", "The account has no credits.")
+            raise ServiceError("insufficient_credits", "The account has no credits.")
         quotas.take_upload(service, caller.account_id, size, balance + max(spent, 0))
     quotas.spend(service, caller, received=size)
     upload_id = new_id("upl")
@@ -38,18 +38,18 @@ def begin(service: Service, caller: Caller, size: int) -> tuple[str, UploadForm]
 
 
 def read(service: Service, caller: Caller, upload_id: str) -> bytes:
-    """The form's limit is the store's promise, not ours, so the size is checked again."""
+    """Return an upload's bytes. Its size is checked again, in case the store did not enforce the form's limit."""
     size = service.files.size(_key(caller, upload_id)) if is_upload_id(upload_id) else None
     if size is not None and size > MAX_BYTES:
-        raise Problem("too_large", f"The upload is over the limit of {MAX_BYTES // 10**6} MB.")
+        raise ServiceError("too_large", f"The upload is over the limit of {MAX_BYTES // 10**6} MB.")
     if size is not None:
         with suppress(FileNotFoundError):  # deleted just now
             return service.files.get(_key(caller, upload_id))
-    raise Problem("upload_not_found", "There is no such upload: it is unsent, expired, deleted or not yours.")
+    raise ServiceError("upload_not_found", "There is no such upload: it is unsent, expired, deleted or not yours.")
 
 
 def delete(service: Service, account_id: str | None, upload_id: str) -> None:
-    """S3 cannot revoke a form, so whatever is posted to it afterwards is deleted when it has expired."""
+    """Delete an upload. S3 cannot revoke a form, so whatever is posted to it later is deleted when it expires."""
     service.files.delete(folder := _folder(account_id, upload_id))
     if 0 <= age_of(upload_id) < UPLOAD_SECONDS:
         with service.disk.using_reserve():
@@ -61,5 +61,5 @@ def _key(caller: Caller, upload_id: str) -> str:
 
 
 def _folder(account_id: str | None, upload_id: str) -> str:
-    """A visitor's address can change, so a visitor's upload belongs to whoever knows its unguessable id."""
+    """Return an upload's folder. A visitor's address can change, so their upload belongs to whoever knows its id."""
     return f"uploads/{account_id or 'visitors'}/{upload_id}"

@@ -9,8 +9,8 @@ import urllib3
 from standardwebhooks.webhooks import Webhook
 from urllib3.util import Url, parse_url
 
+from deepconvart.errors import ServiceError
 from deepconvart.service.logs import log
-from deepconvart.service.problems import Problem
 
 TIMEOUT_SECONDS = 10
 # Outside this block, and in the two tunnels within it, an IPv6 address can stand for any IPv4 one.
@@ -22,16 +22,16 @@ def resolve(host: str) -> list[str]:
 
 
 def check_destination(url: str) -> tuple[Url, str]:
-    """The parsed URL and the address to connect to. Looking the name up again would let it change its answer."""
+    """Return the parsed URL and the address to connect to. Looking the name up again would let it change its answer."""
     try:
         parsed = parse_url(url)
         if parsed.scheme != "https" or not parsed.host or parsed.auth or not url.isprintable():
-            raise Problem("invalid_webhook", "A webhook is an https:// URL with no user name or password.")
+            raise ServiceError("invalid_webhook", "A webhook is an https:// URL with no user name or password.")
         addresses = resolve(parsed.host.strip("[]"))
     except ValueError, OSError:
-        raise Problem("invalid_webhook", "The webhook's host cannot be found.") from None
+        raise ServiceError("invalid_webhook", "The webhook's host cannot be found.") from None
     if not all(map(is_public, addresses)):
-        raise Problem("invalid_webhook", "A webhook's host must have only public addresses.")
+        raise ServiceError("invalid_webhook", "A webhook's host must have only public addresses.")
     return parsed, min(addresses, key=lambda address: ip_address(address).version)  # Lambda has no route to IPv6
 
 
@@ -43,7 +43,7 @@ def is_public(text: str) -> bool:
 
 
 def deliver(url: str, secret: str, message_id: str, body: str) -> bool:
-    """True if there is no need to try again: the receiver took it, or says that it is gone."""
+    """Send a webhook. Return True if it needs no retry: the receiver took it, or says that it is gone."""
     now = datetime.now(UTC)
     try:
         parsed, address = check_destination(url)
@@ -61,7 +61,7 @@ def deliver(url: str, secret: str, message_id: str, body: str) -> bool:
             options = {"retries": False, "redirect": False, "preload_content": False}
             with pool.urlopen("POST", parsed.request_uri, body.encode(), headers, **options) as reply:
                 status = reply.status
-    except (Problem, urllib3.exceptions.HTTPError) as error:
+    except (ServiceError, urllib3.exceptions.HTTPError) as error:
         log.warning("webhook failed", message_id=message_id, cause=type(error).__name__)
         return False
     log.info("webhook answered", message_id=message_id, status=status)

@@ -14,11 +14,12 @@ from deepconvart.service.adapters.stores import FolderStore
 from deepconvart.service.config import DAY, days_kept
 from deepconvart.service.context import Service
 from deepconvart.service.gallery.removal import sync_post
-from deepconvart.service.jobs.check import check_job, give_up
+from deepconvart.service.jobs.check import check_job
+from deepconvart.service.jobs.lifecycle import give_up
 from deepconvart.service.jobs.run import run_job
 from deepconvart.service.logs import log
 
-Tasks = dict[str, Callable[[Service, str], None]]
+Tasks = dict[str, Callable[[Service, str], object]]
 
 TASKS: Tasks = {
     "paint": run_job,

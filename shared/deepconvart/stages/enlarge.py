@@ -36,7 +36,7 @@ GRAIN, GRAIN_SPREADS = 3.2, (0.8, 2)  # the deviation in 8-bit levels, and the b
 
 
 def steps_between(start: Size, end: Size) -> list[Size]:
-    """The sizes to enlarge through: one largest step if there is room, and then even ones that end at `end`."""
+    """Return the sizes to enlarge through: one largest step if there is room, and then even ones that end at `end`."""
     ratio = max(end) / max(start)
     if ratio <= MIN_STEP * MAX_STEP:
         return [end] if ratio > MIN_STEP else []
@@ -80,7 +80,7 @@ def upsample_with_detail(painting: Pixels, photo: Pixels, detail: float) -> Pixe
 
 
 def add_light(picture: Pixels, change: Pixels, amount: float) -> None:
-    """In place. `change` is grey or in colour, around `NEUTRAL`."""
+    """Add `change`, which is grey or in colour and centred on `NEUTRAL`, to the picture in place."""
     change = cv2.cvtColor(change, cv2.COLOR_GRAY2RGB) if change.ndim == 2 else change
     cv2.addWeighted(picture, 1, change, amount, -NEUTRAL * amount, picture)
 
@@ -129,14 +129,14 @@ def _steepened(light: Pixels) -> Pixels:
 
 
 def _with_broad_tones(light: Pixels, canvas: Pixels) -> Pixels:
-    """Steepening raises the contrast of small strokes, so the canvas's low frequencies are put back."""
+    """Put back the canvas's low frequencies, since steepening raises the contrast of small strokes."""
     coarse = Size.of(canvas).scaled(KEPT_SCALE)
     drift = cv2.subtract(resize(canvas, coarse), resize(light, coarse), dtype=cv2.CV_16S)
     return cv2.add(light, resize(drift, Size.of(light)), dtype=cv2.CV_8U)
 
 
 def _grain(random: Generator) -> Pixels:
-    """The tooth of the canvas or paper."""
+    """Return a tile of noise that imitates the texture of canvas or paper."""
     fine = cv2.GaussianBlur(_noise(random), (0, 0), GRAIN_SPREADS[0])
     band = fine - cv2.GaussianBlur(fine, (0, 0), GRAIN_SPREADS[1])
     return np.rint(band * GRAIN / band.std()).astype(np.int8)

@@ -15,7 +15,7 @@ FITTED_SIDE = 32
 
 
 def soften_faces(painting: Pixels, photo: Pixels, faces: Field) -> Pixels:
-    """`faces` may be of a smaller size."""
+    """Blend each face toward the photo. `faces` may be of a smaller size."""
     opacity = cv2.GaussianBlur(faces, (0, 0), FEATHER)
     _, _, found, _ = cv2.connectedComponentsWithStats((opacity > MIN_OPACITY).astype(np.uint8))
     result, scale = painting.copy(), np.tile(np.divide(Size.of(photo), Size.of(faces)), 2)

@@ -20,7 +20,7 @@ CROWN = 0.25  # the top share of a figure, which stands for its head if no face 
 
 
 class Box(NamedTuple):
-    """Its edges are shares of the photo's sides."""
+    """A weighted rectangle, whose edges are shares of the photo's sides."""
 
     left: float
     top: float
@@ -30,7 +30,7 @@ class Box(NamedTuple):
 
 
 def frame(photo: Pixels, whole: Size, shape: Size) -> Crop:
-    """The largest crop of this shape, around the subject. `photo` is a small copy of one of the size `whole`."""
+    """Return the largest crop of this shape, around the subject. `photo` is a small copy of one of the size `whole`."""
     if (kept := largest_within(whole, shape)) == whole:
         return Crop(0, 0, 1, 1)
     return place(detect_subject(photo), kept.width / whole.width, kept.height / whole.height)
@@ -57,7 +57,7 @@ def _best(starts: Pixels, scores: Pixels) -> Pixels:
 
 
 def _boxes_kept(boxes: list[Box], axis: int, starts: Pixels, share: float, room: float) -> Pixels:
-    """For each start, the weighted share of the boxes that is kept. Half a face is worse than none of it."""
+    """Return, for each start, the weighted share of the boxes that is kept. Half a face is worse than none of it."""
     table = np.array(boxes)
     low, high = (table[:, axis] - room).clip(0, 1), (table[:, axis + 2] + room).clip(0, 1)
     overlap = np.minimum(high, starts[:, None] + share) - np.maximum(low, starts[:, None])
@@ -88,7 +88,7 @@ def _crown(figure: Box, mask: Pixels) -> Box:
 
 
 def _extent(mask: Pixels, box: Box) -> Box:
-    """Of the subject within a box. Where there is none, it is the box's last row."""
+    """Return the subject's bounding box within a box or, where there is no subject, the box's last row."""
     width, height = Size.of(mask)
     left, top = round(box.left * width), max(0, round(box.top * height))
     rows, columns = np.nonzero(mask[top : round(box.bottom * height) + 1, left : round(box.right * width)] > 0.5)

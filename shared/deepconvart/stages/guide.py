@@ -1,4 +1,4 @@
-"""What the layers are held to: the photo's light and dark in the painting's range, and where its edges are."""
+"""The guide of the layers: the photo's light and dark in the painting's range, and its edges."""
 
 import cv2
 import numpy as np
@@ -73,7 +73,10 @@ class Guide:
         return cv2.add(coloured, self._relighting(luma(coloured), light), dtype=cv2.CV_8U)
 
     def _relighting(self, current: Pixels, wanted: Pixels) -> Pixels:
-        """The change of colour from one luma to another. It follows the painting's ramp, since grey would be muddy."""
+        """Return the change of colour from one luma to another.
+
+        It follows the painting's ramp, since grey would be muddy.
+        """
         return cv2.subtract(self.tones.colour(wanted), self.tones.colour(current), dtype=cv2.CV_16S)
 
 
@@ -97,7 +100,7 @@ def raise_contrast(painting: Pixels, tones: Tones, weight: float) -> Pixels:
 
 
 def _tone_curve(grey: Pixels, tones: Tones) -> Pixels:
-    """From the photo's luma to the painting's range. A gamma moves the middle tones, so that black stays dark."""
+    """Map the photo's luma to the painting's range. A gamma moves the middle tones, so that black stays dark."""
     sample = grey[::6, ::6]
     black, white = np.quantile(sample, [0.02, 0.98])
     black, white = min(black, BLACK_POINT), max(white, WHITE_POINT)
@@ -108,7 +111,7 @@ def _tone_curve(grey: Pixels, tones: Tones) -> Pixels:
 
 
 def find_edges(photo: Pixels) -> Field:
-    """Where a painter would take a smaller brush."""
+    """Return the strength of the photo's edges, from 0 to 1, at a small size."""
     size = Size.of(photo).with_area(EDGE_AREA, max_scale=1)
     small = cv2.GaussianBlur(downsample(photo, size), (5, 5), 0.8)
     across, down = (cv2.Sobel(small, cv2.CV_32F, *order) for order in ((1, 0), (0, 1)))

@@ -70,7 +70,11 @@ def painted_like_the_rest(subject: Subject, settings: CanvasSettings) -> Pixels 
 def make_natural(
     painting: Pixels, photo: Pixels, subject: Subject, monochrome: float, weight: float, seed: int
 ) -> Pixels:
-    """`monochrome` is the style's: a drawing's subject takes its medium's colour. `weight` is the style's strength."""
+    """Put the strokes on the subject's own lightness and colour.
+
+    `monochrome` is the style's, since a drawing's subject takes its medium's colour, and `weight` is the style's
+    strength.
+    """
     size = Size.of(painting)
     mask = cv2.resize(subject.mask, size)
     left, top, width, height = cv2.boundingRect((mask > 0).astype(np.uint8))
@@ -96,7 +100,7 @@ def make_natural(
 
 
 def _light(painted: Pixels, own: Pixels, shares: _Shares, tones: Tones) -> Pixels:
-    """The photo's broad luma, with strokes in place of some of its fine luma."""
+    """Return the photo's broad luma, with strokes in place of some of its fine luma."""
     broad, under_strokes = (_blur_within(each, shares.mask, STROKE_SPREAD) for each in (own, painted))
     strokes = painted - under_strokes
     level = np.sqrt(_blur_within(strokes**2, shares.mask, 3 * STROKE_SPREAD)) + 1
@@ -112,7 +116,7 @@ def _light(painted: Pixels, own: Pixels, shares: _Shares, tones: Tones) -> Pixel
 
 
 def _chroma(painted: Pixels, own: Pixels, shares: _Shares) -> tuple[Pixels, ...]:
-    """The photo's Cr and Cb, with a little of the painting's. Half of the size is enough for colour."""
+    """Return the photo's Cr and Cb, with a little of the painting's. Half of the size is enough for colour."""
     size = Size.of(own)
     painted, own, mask, calm = (cv2.resize(x, size.scaled(1 / 2)) for x in (painted, own, shares.mask, shares.calm))
     rim = (2 - 2 * blur(mask, STROKE_SPREAD / 2)).clip(0, 1) * (1 - calm)  # where the old background shows through hair
@@ -132,7 +136,7 @@ def _largest_radius(faces: Field) -> float:
 
 
 def _blur_within(values: Pixels, mask: Field, deviation: float) -> Pixels:
-    """A blur that takes nothing from outside the mask."""
+    """Blur the values without taking any from outside the mask."""
     return blur(values * mask, deviation) / (blur(mask, deviation) + 1e-4)
 
 

@@ -52,7 +52,7 @@ def check_mask_count(masks: int, styles: int) -> None:
 
 
 def _read_mask(source: ImageSource, photo: Picture, size: Size) -> Field:
-    """What is white or, in a mask with transparency, what is opaque."""
+    """Return a feathered mask of what is white or, in a file with transparency, of what is opaque."""
     mask = read_auxiliary(source, "mask", photo)
     if mask.alpha is not None:
         levels = mask.alpha

@@ -53,7 +53,7 @@ def _divide(small: Pixels, included: Pixels, count: int) -> list[Pixels]:
 
 
 def _normalised(features: Pixels, weight: float) -> Pixels:
-    """One row for each position, with a total deviation of `weight`."""
+    """Return one row for each position, with a total deviation of `weight`."""
     rows = features.reshape(-1, features.shape[2]).astype(np.float32)
     rows -= rows.mean(0)
     return rows * weight / (np.sqrt(rows.var(0).sum()) + 1e-3)

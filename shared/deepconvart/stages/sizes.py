@@ -13,7 +13,7 @@ MAX_OUTPUT_PIXELS = 50_000_000
 
 
 def output_size(photo: Size, settings: Settings, side: int | None = None) -> Size:
-    """The result's size or, for a preview, its shape with the long side `side`."""
+    """Return the result's size or, for a preview, its shape with the long side `side`."""
     if size := print_pixels(settings):
         crosswise = (size.width - size.height) * (photo.width - photo.height) < 0
         size = Size(*size[::-1]) if crosswise else size
@@ -32,7 +32,7 @@ def output_size(photo: Size, settings: Settings, side: int | None = None) -> Siz
 
 
 def print_pixels(settings: Settings) -> Size | None:
-    """Those of the print, if one is asked for, before it is turned to suit a photo."""
+    """Return the print's size in pixels, before it is turned to suit a photo, or None if there is no print."""
     if not (paper := settings.paper):
         return None
 
@@ -50,7 +50,7 @@ def print_pixels(settings: Settings) -> Size | None:
 
 
 def cropped_size(photo: Size, settings: Settings) -> Size:
-    """The size of what is left of a photo once it is cropped for a print."""
+    """Return the size of what is left of a photo once it is cropped for a print."""
     return largest_within(photo, output_size(photo, settings)) if settings.print_size else photo
 
 

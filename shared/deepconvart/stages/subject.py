@@ -33,7 +33,7 @@ SHARPNESS = 1.6
 
 
 class Subject(NamedTuple):
-    """Each map has the photo's aspect ratio, and `mask` has its size."""
+    """A photo's people and animals. Each map has the photo's aspect ratio, and `mask` has its size."""
 
     mask: Field  # people and animals, without specks and distant passers-by
     faces: Field  # of everyone, and of animals
@@ -70,7 +70,7 @@ def _mask(photo: Pixels, small: Pixels, probability: Field) -> Field:
 
 
 def _presence(probability: Field) -> Field:
-    """How much each connected part counts. It varies smoothly, so that a part does not pop in a video."""
+    """Return how much each connected part counts. It varies smoothly, so that a part does not pop in a video."""
     count, found = cv2.connectedComponents((probability > MASK_RAMP[0]).astype(np.uint8))
     labels, weights = found.astype(np.intp), _ramp(probability, MASK_RAMP).ravel()
     areas = np.bincount(labels.ravel(), weights, count)
@@ -81,12 +81,12 @@ def _presence(probability: Field) -> Field:
 
 
 def _spread(presence: Field) -> Field:
-    """Each part's value also covers the band into which its edge may move."""
+    """Extend each part's value over the band into which its edge may move."""
     return np.where(presence > 0, presence, cv2.dilate(presence, np.ones((7, 7), np.uint8)))
 
 
 def _refine(photo: Pixels, small: Pixels, coarse: Field) -> Field:
-    """Near the edge, a pixel goes to the side whose local colour it has: a linear discriminant for each cell."""
+    """Assign each pixel near the edge to the side whose local colour it has, by a linear discriminant for each cell."""
     colours = cv2.resize(small, Size.of(coarse), interpolation=cv2.INTER_AREA).astype(np.float32)
     (inner, inner_variance), (outer, outer_variance) = (_local_colour(colours, side) for side in (coarse, 1 - coarse))
     contrast = inner - outer
@@ -101,7 +101,7 @@ def _refine(photo: Pixels, small: Pixels, coarse: Field) -> Field:
 
 
 def _local_colour(colours: Pixels, share: Field) -> tuple[Pixels, Pixels]:
-    """The mean and the variance of the nearby colours, counting mostly cells that are clear of the edge."""
+    """Return the mean and the variance of the nearby colours, counting mostly cells that are clear of the edge."""
     weight = cv2.GaussianBlur(share, (7, 7), EDGE_SPREAD) ** 8 + 1e-6
     terms = np.dstack([colours, (colours**2).sum(2)]) * weight[..., None]
     means = cv2.GaussianBlur(terms, (0, 0), COLOUR_SPREAD) / cv2.GaussianBlur(weight, (0, 0), COLOUR_SPREAD)[..., None]

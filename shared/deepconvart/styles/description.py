@@ -23,7 +23,7 @@ def describe(pixels: Pixels, encoder: Encoder) -> Arrays:
 
 
 def mix(descriptions: Sequence[Arrays], shares: Sequence[float]) -> Arrays:
-    """Interpolate the statistics, and take each description's share of the patterns. The shares sum to 1."""
+    """Interpolate the statistics, and take each description's share of the keys and values. The shares sum to 1."""
     mixed = {}
     for name in descriptions[0]:
         arrays = [description[name] for description in descriptions]
@@ -53,6 +53,6 @@ def _reading_size(size: Size) -> Size:
     return Size(*(min(max(round(side * scale / STRIDE) * STRIDE, MIN_SIDE), 16 * SIDE) for side in size))
 
 
-def _sample(patterns: Pixels) -> Pixels:
-    """A fixed random choice of positions, the same for keys and values, repeated if there are too few."""
-    return patterns[:, np.resize(np.random.default_rng(0).permutation(patterns.shape[1]), ATTENTION_TOKENS)]
+def _sample(tokens: Pixels) -> Pixels:
+    """Return a fixed random choice of positions, the same for keys and values, repeated if there are too few."""
+    return tokens[:, np.resize(np.random.default_rng(0).permutation(tokens.shape[1]), ATTENTION_TOKENS)]

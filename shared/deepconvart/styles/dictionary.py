@@ -92,7 +92,7 @@ class Dictionary:
             shapes[row * STEP :, column * STEP :][: part.shape[0], : part.shape[1]] += part
 
         def interpolated(values: Pixels) -> Pixels:
-            """From a value for each patch to one for each pixel."""
+            """Interpolate a value for each patch to one for each pixel."""
             large = cv2.resize(values.reshape(rows, columns, 3), None, fx=STEP, fy=STEP)
             return large[STEP // 2 :, STEP // 2 :][:height, :width]
 
@@ -112,7 +112,7 @@ def _patches(pixels: Pixels) -> Pixels:
 
 
 def _in_pose(patches: Pixels, pose: int) -> Pixels:
-    """The pose's bit 4 transposes. Then bit 1 flips vertically, and bit 2 horizontally."""
+    """Flip and turn patches. The pose's bit 4 transposes. Then bit 1 flips vertically, and bit 2 horizontally."""
     turned = patches.swapaxes(1, 2) if pose & 4 else patches
     return turned[:, :: -1 if pose & 1 else 1, :: -1 if pose & 2 else 1]
 

@@ -41,7 +41,7 @@ def unsigned(size: Size) -> Pixels:
 
 
 def _frame_width(small: Pixels) -> float:
-    """The frame's share of the height, at the top."""
+    """Return the frame's share of the height, at the top."""
     depth = int(MAX_FRAME_WIDTH * ANALYSIS_SIDE)
     band = small[: depth + 3, depth : ANALYSIS_SIDE - depth]
     change = cv2.subtract(band[3:], band[:-3], dtype=cv2.CV_32F)
@@ -52,6 +52,6 @@ def _frame_width(small: Pixels) -> float:
 
 
 def _is_mat(small: Pixels, width: float) -> bool:
-    """Whether the top of the picture is plain, but for any caption."""
+    """Return whether the top of the picture is plain, but for any caption."""
     band = small[: round(width * ANALYSIS_SIDE) + 1]
     return bool(np.median(abs(band - np.median(band, (0, 1)))) < PLAIN)

@@ -45,7 +45,7 @@ class Learned(Painting):
 
 
 def read_painting(source: ImageSource) -> Painting:
-    """From an image, or from a learned style's file."""
+    """Read a painting from an image, or from a learned style's file."""
     if isinstance(source, bytes):
         return Learned(source) if is_learned(source) else Painting(source)
     if isinstance(source, Image.Image) or Path(source).suffix.lower() != SUFFIX:

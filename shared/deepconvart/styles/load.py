@@ -1,4 +1,4 @@
-"""From whatever a caller passes as `style` to a `Style`."""
+"""Turning whatever a caller passes as `style` into a `Style`."""
 
 import os
 from collections.abc import Mapping, Sequence

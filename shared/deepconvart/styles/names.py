@@ -22,7 +22,7 @@ MAX_NAME = 60
 
 
 def normalise(name: str) -> str:
-    """'Starry Night' and 'starry_night' are both 'starry-night'."""
+    """Return a name's usual spelling: 'Starry Night' and 'starry_night' are both 'starry-night'."""
     return re.sub(r"[\s_-]+", "-", unicodedata.normalize("NFC", name).strip().casefold())
 
 
@@ -45,7 +45,10 @@ def check_unused(name: str) -> None:
 
 
 def user_styles() -> dict[str, Path]:
-    """In the data folder, or beside weights that the user trained. A learned style hides an image of its name."""
+    """Return the files of the styles in the data folder and beside any trained weights.
+
+    A learned style hides an image of its name.
+    """
     trained = current_config().weights_dir
     folders = [_folder(), *([trained.expanduser() / "styles"] if trained else [])]
     paths = (path for suffix in (".png", SUFFIX) for folder in folders for path in sorted(folder.glob(f"*{suffix}")))
@@ -78,7 +81,7 @@ def find_style(name: str) -> Style | None:
 
 
 def styles_with_bank() -> Iterator[Style]:
-    """Those whose bank fits the current StyleBank weights."""
+    """Yield the styles whose bank fits the current StyleBank weights."""
     for name in dict.fromkeys([*presets(), *user_styles()]):
         with suppress(StyleError):
             if (style := find_style(name)) and style.description("stylebank"):

@@ -79,7 +79,7 @@ def presets() -> dict[str, Preset]:
 
 
 def pack(painting: Painting, bank: Arrays) -> bytes:
-    """A preset's file. Patterns and the bank's kernel are most of it, so they are kept in 8 bits."""
+    """Return a preset's file. Keys, values and the bank's kernel are most of it, so they are kept in 8 bits."""
     stored = {f"atoms{level}": painting.atoms(level) for level in range(len(SCALES))} | {"colours": painting.colours}
     descriptions = {encoder: painting.description(encoder) for encoder in get_args(Encoder)} | {"stylebank": bank}
     for network, description in descriptions.items():

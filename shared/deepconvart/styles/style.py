@@ -58,7 +58,7 @@ class Style(ABC):
 
     @abstractmethod
     def atoms(self, level: int) -> Pixels:
-        """The atoms of a patch dictionary, in random order. Level 0 has the finest marks."""
+        """Return the atoms of a patch dictionary, in random order. Level 0 has the finest marks."""
 
     @property
     @abstractmethod
@@ -66,7 +66,7 @@ class Style(ABC):
         """A sample of the painting's colours, in random order."""
 
     def parts(self) -> list[tuple[Style, float]]:
-        """The styles that were blended, each with its share."""
+        """Return the styles that were blended, each with its share."""
         return [(self, 1)]
 
     @cached_property
@@ -76,7 +76,7 @@ class Style(ABC):
 
     @abstractmethod
     def paintings(self) -> list[tuple[Pixels, float]]:
-        """For the methods that work from a painting's pixels: each, with its share."""
+        """Return each painting's pixels with its share, for the methods that need them."""
 
     @abstractmethod
     def _describe(self, network: Network) -> Arrays: ...

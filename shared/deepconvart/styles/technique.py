@@ -7,7 +7,10 @@ import numpy as np
 
 
 class Technique(NamedTuple):
-    """Each field is from 0 to 1. With all at 0, the network's painting is left as it is."""
+    """The strength of each kind of mark.
+
+    Each field is from 0 to 1. With all at 0, the network's painting is left as it is.
+    """
 
     forms: float = 0  # the photo's light and dark, simplified, in place of the painting's
     colour: float = 0  # the photo's colours, in place of the painting's

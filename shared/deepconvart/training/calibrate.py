@@ -31,7 +31,7 @@ class RangeObserver(TorchFunctionMode):
         return function(*args, **(kwargs or {}))
 
     def ranges(self) -> Arrays:
-        """By weight name."""
+        """Return each convolution's range of inputs, by the name of its weight."""
         ranges = {}
         for name, extremes in self.extremes.items():
             lows, highs = torch.cat(extremes, 1)

@@ -22,7 +22,7 @@ Sources = Sequence[Path | bytes]
 
 
 def sample_crops(sources: Sources, count: int, side: int, random: Generator, recoloured: float = 0) -> Tensor:
-    """Flipped and zoomed at random; the share `recoloured` of them in other colours."""
+    """Return random crops, flipped and zoomed at random. The share `recoloured` of them get other colours."""
     chosen = random.integers(len(sources), size=count).tolist()
     crops = [from_array(_crop(read(sources[index]), side, random)) for index in chosen]
     return torch.cat([_recolour(crop, random) if random.random() < recoloured else crop for crop in crops])

@@ -25,7 +25,10 @@ DARKENED_SHARE = 0.3  # of the crops, whose skin is made darker: public sets are
 
 
 class LabelledPhotos:
-    """The mask of `photos/a/b.jpg` for the map `skin` is `masks/skin/a/b.png`. A mask that is missing is unknown."""
+    """A data set of photos and their masks.
+
+    The mask of `photos/a/b.jpg` for the map `skin` is `masks/skin/a/b.png`. A mask that is missing is unknown.
+    """
 
     def __init__(self, photos: Path, masks: Path) -> None:
         self.photos, self.masks = photos.expanduser(), masks.expanduser()
@@ -42,7 +45,7 @@ class LabelledPhotos:
         return [self.masks / name / photo.relative_to(self.photos).with_suffix(".png") for name in SUBJECT_MAPS]
 
     def sample_batch(self, count: int, side: int, random: Generator) -> dict[str, Tensor]:
-        """Each `image`, and for each map where it is `marked` and where it is `known`."""
+        """Return each `image`, and for each map where it is `marked` and where it is `known`."""
         chosen = random.choice(len(self.files), count, p=self.chances)
         crops = [_crop(*self.read(self.files[index]), side, random) for index in chosen]
         images = np.stack([_relight(photo, masks, random) for photo, masks in crops])
@@ -50,7 +53,7 @@ class LabelledPhotos:
         return {"image": image, "marked": levels > POSITIVE, "known": (levels > POSITIVE) | (levels < NEGATIVE)}
 
     def read(self, file: Path) -> tuple[Pixels, Pixels]:
-        """A photo, and its masks as the channels of one array."""
+        """Return a photo, and its masks as the channels of one array."""
         photo = read(file)
         return photo, cv2.merge([_read_mask(mask, Size.of(photo)) for mask in self.mask_files(file)])
 
@@ -62,7 +65,7 @@ def _read_mask(file: Path, size: Size) -> Pixels:
 
 
 def _crop(photo: Pixels, masks: Pixels, side: int, random: Generator) -> tuple[Pixels, Pixels]:
-    """Zoomed, tilted and flipped at random."""
+    """Crop a photo and its masks, zoomed, tilted and flipped at random."""
     size = Size.of(photo).with_area((side * np.exp(random.uniform(*np.log(ZOOMS)))) ** 2)
     tilt = random.normal(0, 25 if random.random() < 0.1 else 5)
     move = cv2.getRotationMatrix2D((0, 0), tilt, 1) * [random.choice([-1, 1]), 1, 1]
@@ -76,7 +79,7 @@ def _crop(photo: Pixels, masks: Pixels, side: int, random: Generator) -> tuple[P
 
 
 def _relight(photo: Pixels, masks: Pixels, random: Generator) -> Pixels:
-    """From 0 to 1, with another tone of skin, saturation, white balance and exposure."""
+    """Return the photo from 0 to 1, with another tone of skin, saturation, white balance and exposure."""
     image = photo.astype(np.float32) / 255
     skin = masks[..., SUBJECT_MAPS.index("skin")]
     if random.random() < DARKENED_SHARE and (skin > POSITIVE).any():

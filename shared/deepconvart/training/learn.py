@@ -21,7 +21,7 @@ TRIED_BANKS = 6  # each costs half a step
 
 
 def learn(painting: Painting, photos: Sources, steps: int, progress: ProgressCallback | None) -> bytes:
-    """The learned style's file. It practises on the site's sample photos, and on any others that are given."""
+    """Train a bank, and return the learned style's file. It trains on the site's sample photos and any others given."""
     config, photos = LEARNING._replace(steps=steps), [*photos, *site_files.sample_photos()]
     network = load_into(StyleBank(), load_weights("stylebank").parameters).requires_grad_(False)
     objective = StyleBankObjective(network, config, photos, [painting.pixels])
@@ -49,7 +49,7 @@ def start_from_closest(objective: StyleBankObjective, number: int, painting: Sty
 
 
 def _appearance(style: Style) -> Pixels:
-    """The mean and the spread of a style's colours, and twice the contrast of its marks."""
+    """Return the mean and the spread of a style's colours, and twice the contrast of its marks."""
     return np.hstack([style.colours.mean(0), style.colours.std(0), 2 * style.atoms(0).std((1, 2)).mean(0)])
 
 

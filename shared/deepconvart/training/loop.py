@@ -28,12 +28,12 @@ class Objective(nn.Module, ABC):
     """A network with its pictures and losses. Calling it on a batch gives the losses by name, which are summed."""
 
     network: nn.Module
-    sample_batch: BatchSampler  # it may be sent to other processes, so it must not hold the lesson
+    sample_batch: BatchSampler  # it may be sent to other processes, so it must not hold the objective
     pretrained: str | None = None  # how the names begin of the parameters that are only fine-tuned
 
     @abstractmethod
     def examples(self, batch: Tensors) -> list[Tensor]:
-        """Rows of images for a sample sheet: the inputs, then the results."""
+        """Return rows of images for a sample sheet: the inputs, then the results."""
 
 
 class Trainer:
@@ -43,7 +43,7 @@ class Trainer:
         self.optimiser = Optimiser(objective, config.lr, objective.pretrained)
 
     def steps(self) -> Iterator[dict[str, float]]:
-        """Takes the remaining steps, and yields the losses of each."""
+        """Take the remaining steps, and yield the losses of each."""
         shared = distributed.is_initialized()
         objective = DistributedDataParallel(self.objective, find_unused_parameters=True) if shared else self.objective
         remaining: Any = range(self.step, self.config.steps)
@@ -70,7 +70,7 @@ class Trainer:
         return {name: tensor.to(self.device) for name, tensor in batch.items()}
 
     def state(self) -> Tensors:
-        """All that changes in training."""
+        """Return the checkpoint: all that changes in training."""
         learnt = {
             name: tensor for name, tensor in self.objective.state_dict().items() if not name.startswith("vgg_features.")
         }

@@ -1,4 +1,4 @@
-"""What makes a good painting, as VGG-16 sees it: the painting's texture, on the photo's structure."""
+"""The losses of the painting networks, on VGG-16's features. Each returns one figure for each picture."""
 
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ STEADY_MARGIN = 24
 
 
 class StyleFeatures(NamedTuple):
-    """Of a batch of pictures."""
+    """What the style losses compare, for a batch of pictures."""
 
     moments: list[Tensor]  # means and deviations, at relu1_1 to relu5_1
     covariances: list[Tensor]
@@ -33,7 +33,7 @@ class StyleFeatures(NamedTuple):
 
 
 class ContentFeatures(NamedTuple):
-    """What must survive painting, each standardised."""
+    """What the content losses compare, each standardised."""
 
     tone: Tensor  # the layout of light and dark
     detail: Tensor  # relu3_1
@@ -68,7 +68,7 @@ def content_features(image: Tensor, maps: list[Tensor]) -> ContentFeatures:
 
 
 def statistics_loss(got: StyleFeatures, wanted: StyleFeatures) -> Tensor:
-    """Like each loss here, one figure for each picture."""
+    """Return the distance between the features' means, deviations and covariances."""
     layers = zip(got.moments, wanted.moments, got.covariances, wanted.covariances, strict=True)
     return torch.stack([2**0.5 * rms(m - m_) + 2 * rms(c - c_) / (rms(m_[:, 1]) + 0.1) for m, m_, c, c_ in layers]).sum(
         0
@@ -76,13 +76,13 @@ def statistics_loss(got: StyleFeatures, wanted: StyleFeatures) -> Tensor:
 
 
 def remd_loss(got: StyleFeatures, wanted: StyleFeatures) -> Tensor:
-    """The relaxed earth mover's distance (Kolkin et al. 2019): each pattern needs a near match in the other picture."""
+    """Return the relaxed earth mover's distance (Kolkin et al. 2019), which asks a near match for each feature."""
     similarities = (a @ b.mT for a, b in zip(got.unit_features, wanted.unit_features, strict=True))
     return torch.stack([1 - (each.amax(1).mean(1) + each.amax(2).mean(1)) / 2 for each in similarities]).sum(0)
 
 
 def sliced_wasserstein_loss(got: StyleFeatures, wanted: StyleFeatures, axes: Tensor) -> Tensor:
-    """The sliced Wasserstein distance between the colours, along `axes` (count, 3)."""
+    """Return the sliced Wasserstein distance between the colours, along `axes` (count, 3)."""
     first, second = ((F.normalize(axes, dim=1) @ each.colours[0].mT).sort(2).values for each in (got, wanted))
     return (first - second).abs().mean((1, 2))
 
@@ -92,7 +92,7 @@ def content_losses(got: ContentFeatures, wanted: ContentFeatures) -> ContentFeat
 
 
 def flicker_loss(window_of_painting: Tensor, painting_of_window: Tensor) -> Tensor:
-    """Painting a shifted photo should give the shifted painting."""
+    """Return how far the painting of a shifted photo is from the shifted painting."""
     inner = slice(STEADY_MARGIN, -STEADY_MARGIN)
     return (window_of_painting - painting_of_window)[..., inner, inner].abs().mean((1, 2, 3))
 
@@ -102,7 +102,7 @@ def overflow_loss(image: Tensor) -> Tensor:
 
 
 def window(image: Tensor, corner: Tensor) -> Tensor:
-    """Shifting it keeps the critic from seeing the decoder's own grid twice in one place."""
+    """Crop at a random corner, so that VGG does not see the decoder's own grid twice in one place."""
     (top, left), side = corner.tolist(), image.shape[2] - MARGIN
     return image[..., top : top + side, left : left + side]
 

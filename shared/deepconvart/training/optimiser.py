@@ -20,7 +20,10 @@ MAX_GRADIENT_NORM = 2
 
 
 class _Float32Products(TorchFunctionMode):
-    """torch's Muon multiplies in bfloat16 on any processor. Where that is emulated, it takes half of a step's time."""
+    """Runs Muon's products in float32.
+
+    torch uses bfloat16 on any processor, and where that is emulated it takes half of a step's time.
+    """
 
     def __torch_function__(self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None) -> Any:
         if func.__name__ not in {"addmm", "matmul"}:
@@ -47,7 +50,7 @@ class Optimiser:
             self.optimisers["muon"] = torch.optim.Muon(self.matrices.values(), MUON_LR * lr)
 
     def step(self) -> bool:
-        """False, with nothing changed, if the gradients are not finite."""
+        """Update the parameters. Return False, with nothing changed, if the gradients are not finite."""
         if not nn.utils.clip_grad_norm_(self.parameters.values(), MAX_GRADIENT_NORM).isfinite():
             return False
         for name, matrix in self.matrices.items():

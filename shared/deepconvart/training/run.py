@@ -42,7 +42,7 @@ def processes() -> Iterator[bool]:
 def run(
     trainer: Trainer, network: str, folder: Path, every: int, writes: bool, report: Callable[[float], None]
 ) -> None:
-    """Go on from the folder's checkpoint, if it has one."""
+    """Train to the last step, from the folder's checkpoint if it has one."""
     checkpoint, metadata = folder / "checkpoint.safetensors", _metadata(network, trainer.config)
     if checkpoint.exists():
         with safe_open(checkpoint, "pt") as file:
@@ -68,7 +68,7 @@ def _metadata(network: str, config: TrainConfig) -> dict[str, str]:
 
 @torch.no_grad()
 def _sample_sheet(trainer: Trainer) -> Image.Image:
-    """Always of the same batch, so that sheets can be compared."""
+    """Return a grid of results, always for the same batch, so that sheets can be compared."""
     objective = trainer.objective.eval()
     rows = objective.examples(trainer.on_device(objective.sample_batch(np.random.default_rng(0), 1)))
     objective.train()

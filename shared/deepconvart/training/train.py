@@ -49,9 +49,10 @@ def train(
     every: int,
     report: Callable[[float], None],
 ) -> Path | None:
-    """Returns the weights' file, in the process that writes it. Unless `fresh`, it goes on from the current weights.
+    """Train a network, from the current weights unless `fresh`.
 
-    `targets` is the folder of paintings, or for the subject network that of the photos' masks.
+    Return the weights' file, in the process that writes it. `targets` is the folder of paintings, or for the subject
+    network that of the photos' masks.
     """
     if network not in {"subject", "ustyle"} and config.batch % 2:
         raise SettingError(f"batch={config.batch}: each photo serves two results, so it must be even")

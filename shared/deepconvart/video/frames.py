@@ -1,4 +1,4 @@
-"""Painting a clip's frames in order, each steadied by those before it."""
+"""Painting a clip's frames in order, each smoothed with those before it."""
 
 from typing import Any
 
@@ -28,7 +28,10 @@ class FramePainter:
         self._moments: dict[float, Arrays] = {}
 
     def paint(self, photo: Pixels) -> Pixels:
-        """At the canvas's size. A subject that stays the photo is marked in a fourth channel, which is steadied too."""
+        """Paint a frame at the canvas's size.
+
+        A subject that stays the photo is marked in a fourth channel, which is smoothed too.
+        """
         if not self._smoother.track(photo):
             self._moments.clear()
         picture, subject = Picture(photo, None, Size.of(photo)), subject_for(photo, self.settings)
@@ -43,7 +46,10 @@ class FramePainter:
         return self._smoother.smooth(painting) if self.settings.style_weight else painting
 
     def enlarge(self, painted: Pixels, photo: Pixels) -> Pixels:
-        """At the result's size. It gets no bristle marks or grain, which would not follow the motion."""
+        """Enlarge a frame to the result's size.
+
+        It gets no bristle marks or grain, which would not follow the motion.
+        """
         painting = sharpen(painted[..., :3], SHARPENING * self.settings.style_weight, SHARPENED_PIXELS)
         if max(self.size) > MIN_STEP * max(Size.of(painting)):
             painting = upsample_with_detail(painting, resize(photo, self.size), self.settings.detail(seen=False))

@@ -11,7 +11,7 @@ from typing import Any
 from deepconvart.errors import SettingError
 from deepconvart.files import check_not_input, find_format, replacing
 from deepconvart.images import Pixels, Size
-from deepconvart.images.movies import MAX_FRAME_PIXELS, Frame, Item
+from deepconvart.images.movies import MAX_FRAME_PIXELS, Clip, Frame, Item
 from deepconvart.memory import release_memory
 from deepconvart.methods import DEFAULT_METHOD, METHODS, configure
 from deepconvart.methods.base import Method
@@ -55,12 +55,12 @@ def paint_clip(
     source: VideoSource,
     style: Style,
     method: Method[Any],
-    settings: Any,
+    settings: Settings,
     path: Path,
     format: VideoFormat,
     progress: ProgressCallback | None,
 ) -> Size:
-    check_settings(method, settings)
+    settings = check_settings(method, settings)
     with open_clip(source) as clip, replacing(path) as file:
         size = frame_size(clip.size, settings)
         release_memory(max(size.area, clip.size.area))
@@ -87,26 +87,26 @@ def paint_clip(
     return size
 
 
-def check_settings(method: Method[Any], settings: Settings) -> None:
-    if not method.tier(settings).video:
+def check_settings(method: Method[Any], settings: Settings) -> CanvasSettings:
+    if not (method.tier(settings).video and isinstance(settings, CanvasSettings)):
         able = [name for name, each in METHODS.items() if any(tier.video for tier in each.tiers)]
         raise SettingError(f"A video is painted by {', '.join(able)}, with the lite encoder")
     for name in ("mask", "print_size", "dpi"):
         if getattr(settings, name):
             raise SettingError(f"A video has no setting '{name}'")
+    return settings
 
 
 def frame_size(shown: Size, settings: Settings) -> Size:
-    """With even sides, which players need."""
+    """Return the result's size, with the even sides that players need."""
     size = output_size(shown, settings)
     if size.area > MAX_FRAME_PIXELS:
         raise SettingError(f"output_size={settings.output_size} is over a video's limit of 8K")
     return Size(*(max(2, side - side % 2) for side in size))
 
 
-def estimate_cost(file: bytes, settings: CanvasSettings) -> CostEstimate:
-    with open_clip(file) as clip:
-        sizes = clip.size, settings.canvas_size(clip.size), frame_size(clip.size, settings)
+def estimate_cost(clip: Clip, settings: CanvasSettings) -> CostEstimate:
+    sizes = clip.size, settings.canvas_size(clip.size), frame_size(clip.size, settings)
     source, canvas, result = (size.area / 1e6 for size in sizes)
     painting = canvas * PAINTING_SECONDS * (1 if settings.network_only else LAYERS_COST)
     seconds = FRAME_SECONDS + source * DECODING_SECONDS + painting + result * ENCODING_SECONDS

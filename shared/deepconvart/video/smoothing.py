@@ -20,7 +20,7 @@ CUT_SHARE = 0.6  # of a frame that is distrusted after a cut
 
 
 class TemporalSmoother:
-    """For each frame: `track` the photo, then paint it, then `smooth` the painting."""
+    """Reduces flicker. For each frame, `track` the photo, then paint it, then `smooth` the painting."""
 
     def __init__(self) -> None:
         self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
@@ -30,7 +30,10 @@ class TemporalSmoother:
         self._disturbance: Field = np.zeros(1, np.float32)
 
     def track(self, photo: Pixels) -> bool:
-        """False at the start and at a cut, where nothing is carried over."""
+        """Estimate the motion since the last frame.
+
+        Return False at the start and at a cut, where nothing is carried over.
+        """
         small = downsample(photo, Size.of(photo).with_area(FLOW_AREA).at_least(MIN_SIDE))
         before, self._small = self._small, small
         if before is None:
@@ -61,7 +64,7 @@ class TemporalSmoother:
 
 
 def warp(pixels: Pixels, flow: Pixels) -> Pixels:
-    """`flow` says where each pixel comes from. It may be of a smaller size."""
+    """Warp a picture along a flow. `flow` says where each pixel comes from. It may be of a smaller size."""
     size = Size.of(pixels)
     scaled = cv2.resize(flow * np.divide(size, Size.of(flow), dtype=np.float32), size)
     return displace(pixels, scaled, cv2.INTER_CUBIC)
@@ -73,6 +76,6 @@ def _mismatch(frame: Pixels, other: Pixels) -> Pixels:
 
 
 def _trust(mismatch: Pixels) -> Field:
-    """What has just been uncovered cannot be aligned."""
+    """Return how well each place is aligned, from 0 to 1. What has just been uncovered cannot be."""
     spread = cv2.blur(cv2.dilate(mismatch, np.ones((3, 3))), (3, 3))
     return np.clip((DISTRUSTED_LEVELS - spread) / (DISTRUSTED_LEVELS - NOISE_LEVELS), 0, 1)

@@ -26,13 +26,16 @@ def has_scans(style: Style) -> bool:
 
 
 def has_strokes(style: Style) -> bool:
-    """A painting that is tiny or mostly flat has too few patches, and their seams would show."""
+    """Return whether the scans have enough patches. Those of a tiny or mostly flat painting would show their seams."""
     scans = [part.pixels for part, _ in _parts(style) if isinstance(part, Painting)]
     return all(min(Size.of(scan)) >= MIN_SIDE and _marked_share(scan) >= MIN_MARKED for scan in scans)
 
 
 class Atlas:
-    """At scale 1, each painting has the given area, so that its strokes keep their size relative to the picture."""
+    """The scans of a style, in one picture.
+
+    At scale 1, each painting has the given area, so that its strokes keep their size relative to the picture.
+    """
 
     def __init__(self, style: Style, area: int) -> None:
         self._parts = [(_middle(part.paintings()[0][0]), part.tones, share) for part, share in _parts(style)]

@@ -36,7 +36,10 @@ class Matcher:
         self.boldest = CALM + BOLDER * cv2.blur(own, (3, 3))
 
     def first_matches(self, target: Pixels) -> Pixels:
-        """Both pictures' patches are compared along their own edges, so strokes come to follow the target's forms."""
+        """Return each cell's nearest random patch.
+
+        Patches are compared along their own edges, so strokes follow the target's forms.
+        """
         running = self.chances.cumsum(dtype=float)
         drawn = np.searchsorted(running, self.random.uniform(0, running[-1], CANDIDATES), "right")
         origins = np.column_stack(np.unravel_index(drawn, self.chances.shape)[::-1])
@@ -83,7 +86,7 @@ class Matcher:
         return np.where(_at(self.chances, origins), costs * _at(reuse, origins / REUSE_CELL - 0.5), np.inf)
 
     def _reuse(self, placements: Pixels) -> Pixels:
-        """A factor that grows with each place's use, which keeps one motif from filling a sky."""
+        """Return a factor that grows with each place's use, which keeps one motif from filling a sky."""
         shape = np.floor_divide(self.chances.shape, REUSE_CELL) + 1
         places = (placements[..., 2, ::-1].reshape(-1, 2) // REUSE_CELL).astype(int)
         counts = np.bincount(np.ravel_multi_index(places.T, shape, "clip"), minlength=shape.prod())
@@ -98,7 +101,7 @@ def _keys(picture: Pixels, placements: Pixels) -> Pixels:
 
 
 def _soften(picture: Pixels) -> Pixels:
-    """Taps are two pixels apart, and would alias."""
+    """Blur a picture, since taps are two pixels apart and would alias."""
     return cv2.GaussianBlur(picture, (5, 5), 0.8)
 
 

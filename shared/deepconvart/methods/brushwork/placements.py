@@ -18,7 +18,7 @@ MAX_BAND_WIDTH = 2**14  # OpenCV remaps fewer than 32,768 columns at once
 
 
 def grid_shape(size: Size) -> tuple[int, int]:
-    """Rows and columns. The first cell's centre is the picture's corner."""
+    """Return the rows and columns of cells. The first cell's centre is the picture's corner."""
     return ceil(size.height / STEP) + 1, ceil(size.width / STEP) + 1
 
 
@@ -73,6 +73,6 @@ def draw(placements: Pixels, painting: Pixels, size: Size, step: tuple[float, fl
 
 
 def _cells(length: int, step: float) -> tuple[Pixels, Pixels, Pixels]:
-    """For each pixel along a side: the cell before it, its distance from that, and the next cell's share of it."""
+    """Return, for each pixel along a side, the cell before it, its distance from that, and the next cell's share."""
     cells, offsets = np.divmod(np.arange(length, dtype=np.float32) + 0.5, step)
     return cells.astype(int), offsets, 1 / (1 + np.tan(offsets / step * np.pi / 2 + 1e-3) ** -WINDOW_POWER)

@@ -32,7 +32,10 @@ class Rebuilt(NamedTuple):
 
 
 def from_patches(layers: Pixels, detail: Field, atlas: Atlas, seed: int, report: ProgressCallback) -> Rebuilt:
-    """`detail` is 1 where the layers must be followed closely, and 0 where the painting's strokes may run free."""
+    """Rebuild the layers from the scans.
+
+    `detail` is 1 where the layers must be followed closely, and 0 where they need not be.
+    """
     canvas, random = Size.of(layers), np.random.default_rng(seed)
 
     def match(scale: float, painting: Pixels, target: Pixels, start: Pixels | None) -> Rebuilt:
@@ -54,7 +57,10 @@ def from_patches(layers: Pixels, detail: Field, atlas: Atlas, seed: int, report:
 
 
 def from_dictionaries(layers: Pixels, detail: Field, style: Style, description: Arrays) -> Pixels:
-    """For a style without a painting. Atoms are smooth, so a last pass of the network gives back the texture."""
+    """Rebuild the layers for a style that has no scan.
+
+    Atoms are smooth, so a last pass of the network gives back the texture.
+    """
     canvas, picture = Size.of(layers), layers
     for level, scale in reversed(list(enumerate(SCALES))):
         size = canvas.scaled(scale)

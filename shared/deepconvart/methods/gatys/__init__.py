@@ -15,7 +15,7 @@ from deepconvart.settings import CanvasSettings
 from deepconvart.stages.enlarge import enlarge
 from deepconvart.stages.layers import SINGLE_PASS
 from deepconvart.stages.task import Canvas, Task
-lazy from deepconvart.methods.gatys.optimise import optimise
+lazy from deepconvart.methods.gatys.optimise import optimise_image
 
 MAX_AREA = 1280**2  # of the canvas that is optimised; VGG's gradients take gigabytes
 WHOLE_AREA, STRIPS_COST = 600_000, 1.5  # a CPU reads a larger canvas in strips, which takes this much longer
@@ -43,7 +43,7 @@ class GatysSettings(CanvasSettings):
     )
 
     def canvas_size(self, photo: Size) -> Size:
-        """`stroke` scales the painting here, not the canvas."""
+        """Return the size that is optimised. In this method `stroke` scales the painting, not the canvas."""
         return self.detail_size(photo).with_area(MAX_AREA, max_scale=1)
 
 
@@ -52,7 +52,7 @@ def paint(task: Task[GatysSettings]) -> Canvas:
     deadline = monotonic() + (settings.time_limit or float("inf"))
     extras.require("full", "gatys")
     painting = start = _initial_image(task)
-    for share, painting in optimise(start, task.canvas_photo, paintings, settings):
+    for share, painting in optimise_image(start, task.canvas_photo, paintings, settings):
         task.report(DONE * share, painting)
         if monotonic() > deadline:
             break

@@ -25,7 +25,10 @@ STRIDE, MARGIN = 16, 32  # of VGG's deepest layer, and around a strip
 
 
 class GatysLoss:
-    """Each term is relative to its target's size, so the weights hold for any painting, size and depth of VGG."""
+    """The sum of the style, content and total variation losses.
+
+    Each term is relative to its target's size, so the weights hold for any painting, size and depth of VGG.
+    """
 
     def __init__(
         self,
@@ -35,7 +38,10 @@ class GatysLoss:
         stroke: float = 1,
         weight: float = 1,
     ) -> None:
-        """`paintings` have shares that sum to 1. Below a `weight` of 1, the photo's texture is blended in."""
+        """Compute the targets.
+
+        `paintings` have shares that sum to 1. Below a `weight` of 1, the photo's texture is blended in.
+        """
         self.vgg, self.device = vgg, next(vgg.parameters()).device
         with torch.no_grad():
             self.content, *own = self.measure(from_array(photo, self.device))
@@ -54,7 +60,10 @@ class GatysLoss:
         return style + CONTENT_WEIGHT * content + TV_WEIGHT * tv_loss + OVERFLOW_WEIGHT * overflow
 
     def measure(self, image: Tensor) -> list[Tensor]:
-        """The content layer's features, then each layer's Gram matrix. On a CPU, a large image is read in strips."""
+        """Return the content layer's features, then each layer's Gram matrix.
+
+        On a CPU, a large image is read in strips.
+        """
         if (area := image[0, 0].numel()) <= WHOLE_AREA or not image.is_cpu:
             features = self.features(image)
             return [features[CONTENT_LAYER].float(), *map(_gram, features)]
@@ -82,7 +91,7 @@ class GatysLoss:
 
 
 class _Gram(torch.autograd.Function):
-    """By symmetry its gradient is one product, not autograd's two."""
+    """The Gram matrix. By symmetry its gradient is one product, not autograd's two."""
 
     @staticmethod
     def forward(context: Any, samples: Tensor) -> Tensor:

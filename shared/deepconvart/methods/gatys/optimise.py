@@ -21,10 +21,10 @@ SCALES = (0.5, 1)  # each of the size, and of the steps
 HISTORY, HISTORY_BYTES = 20, 400_000_000  # L-BFGS keeps two float32 images for each step that it remembers
 
 
-def optimise(
+def optimise_image(
     start: Pixels, photo: Pixels, paintings: list[tuple[Pixels, float]], settings: GatysSettings
 ) -> Iterator[tuple[float, Pixels]]:
-    """After each step, yields the share of the work that is done and the best picture so far."""
+    """After each step, yield the share of the work that is done and the best picture so far."""
     vgg, size = _vgg(settings.backbone), Size.of(photo)
     release_memory()
     image, done = from_array(start, best_device()), 0.0
@@ -43,7 +43,7 @@ def optimise(
 def descend(
     objective: Callable[[Tensor], Tensor], start: Tensor, steps: int, history: int = HISTORY
 ) -> Iterator[Tensor]:
-    """The best image after each step."""
+    """Run L-BFGS, and yield the best image after each step."""
     image = start.clone(memory_format=torch.contiguous_format).requires_grad_()
     optimiser = torch.optim.LBFGS([image], max_iter=1, history_size=history, tolerance_grad=0, tolerance_change=0)
     best, lowest = start, float("inf")

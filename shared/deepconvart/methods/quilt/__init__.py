@@ -5,13 +5,14 @@ import numpy as np
 from pydantic import Field
 
 from deepconvart.errors import StyleError
-from deepconvart.images import Pixels, Size
+from deepconvart.images import Picture, Pixels, Size
 from deepconvart.images.resize import resize
 from deepconvart.methods.base import Method, Tier
 from deepconvart.methods.costs import CostEstimate, slow_canvas_cost
 from deepconvart.methods.quilt.quilting import Guide, Quilt
 from deepconvart.settings import CanvasSettings
 from deepconvart.stages.task import Canvas, Task
+from deepconvart.styles.style import Style
 
 SOURCE_AREA = 256**2  # a larger painting is shrunk to this; each block searches all of it
 SHRINKING, MIN_BLOCK = 2 / 3, 8
@@ -62,9 +63,13 @@ def check_sample(sample: Pixels, block: int) -> None:
         raise StyleError(f"The sample is {shape}, which is smaller than a block of {block}: choose a smaller block")
 
 
+def _validate(style: Style, settings: QuiltSettings, _: Picture | None) -> None:
+    for pixels, _share in style.paintings():
+        check_sample(pixels, settings.block)
+
+
 def _source(paintings: list[tuple[Pixels, float]], block: int) -> Pixels:
-    if len(paintings) > 1:
-        raise StyleError("quilt cannot blend styles: give it one, or a mask for each")
+    QUILT.check_blend(len(paintings), masks=0)
     ((pixels, _),) = paintings
     check_sample(pixels, block)
     size = Size.of(pixels)
@@ -76,7 +81,7 @@ def _light(pixels: Pixels) -> Pixels:
 
 
 def _matched(light: Pixels, like: Pixels) -> Pixels:
-    """With the other's mean and spread, or a texture of low contrast would lose the picture."""
+    """Give `light` the mean and deviation of `like`, or a texture of low contrast would lose the picture."""
     gain = like.std() / max(light.std(), 1)
     return np.rint((light - light.mean()) * gain + like.mean()).clip(0, 255).astype(np.uint8)
 
@@ -86,7 +91,7 @@ def _estimate_cost(photo: Size, output: Size, settings: QuiltSettings) -> CostEs
     return slow_canvas_cost(photo, output, settings, blocks * SECONDS_PER_BLOCK)
 
 
-QUILT = Method(
+QUILT: Method[QuiltSettings] = Method(
     title="Quilt",
     summary="Rebuilds the photo from small pieces of the painting or texture itself, like a mosaic.",
     settings=QuiltSettings,
@@ -94,4 +99,6 @@ QUILT = Method(
     estimate_cost=_estimate_cost,
     tiers=(Tier("quilt", credits=1, slow=True),),
     needs="painting",
+    blends=False,
+    validate=_validate,
 )

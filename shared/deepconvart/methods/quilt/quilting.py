@@ -31,7 +31,7 @@ class Place(NamedTuple):
 
 
 class Guide(NamedTuple):
-    """For texture transfer: blocks are also chosen for how well `source` matches `target`."""
+    """The correspondence maps of texture transfer: blocks are also chosen for how well `source` matches `target`."""
 
     source: Pixels
     target: Pixels
@@ -66,12 +66,12 @@ class Quilt:
 
     @property
     def seams(self) -> Pixels:
-        """True where one block meets another."""
+        """A mask that is True where one block meets another."""
         owners = self._owners[: self.size.height, : self.size.width]
         return (np.diff(owners, axis=0, append=owners[-1:]) != 0) | (np.diff(owners, append=owners[:, -1:]) != 0)
 
     def lay(self, random: Generator) -> Iterator[float]:
-        """Yields the share of the blocks that are laid, as it goes."""
+        """Lay the blocks, and yield the share that is done as it goes."""
         waves, laid = self._waves(), 0
         total, weighing = sum(map(len, waves)), cache(self._weights)
         for wave in waves:
@@ -87,7 +87,10 @@ class Quilt:
             yield laid / total
 
     def _waves(self) -> list[list[Place]]:
-        """Blocks on a slanted line do not touch, so their seams are cut together, with the result of raster order."""
+        """Group the blocks into slanted lines.
+
+        Those of a line do not touch, so their seams can be cut together, with the same result as in raster order.
+        """
         tops, lefts = (self._starts(length) for length in self.size[::-1])
         waves = defaultdict(list)
         for row, top in enumerate(tops):
@@ -110,7 +113,7 @@ class Quilt:
         return np.ix_((place.top + offsets) % self.size.height, (place.left + offsets) % self.size.width)
 
     def _weights(self, laid: tuple[bool, ...]) -> Pixels:
-        """Each term of the error is a mean over its own samples."""
+        """Return each sample's weight in a block's error. Each term of the error is a mean over its own samples."""
         strips = np.zeros((self.block, self.block), np.float32)
         for side in np.flatnonzero(laid).tolist():
             _from_side(strips, side)[:, : self.overlap] = 1
@@ -136,7 +139,7 @@ class Quilt:
         return self._layers[top : top + self.block, left : left + self.block]
 
     def _cut(self, differences: Pixels, wave: list[Place]) -> Pixels:
-        """For each block, True where it replaces the canvas: on the new side of all its seams."""
+        """Return a mask for each block, which is True on the new side of all its seams."""
         taken = np.ones(differences.shape[:3], bool)
         cuts = [(index, side) for index, place in enumerate(wave) for side in range(4) if place.laid[side]]
         if not (cuts and self.overlap):
@@ -151,5 +154,5 @@ class Quilt:
 
 
 def _from_side(square: Pixels, side: int) -> Pixels:
-    """A view whose left is the square's left, top, right or bottom."""
+    """Return a view whose left is the square's left, top, right or bottom."""
     return (square.T if side % 2 else square)[:, :: -1 if side > 1 else 1]

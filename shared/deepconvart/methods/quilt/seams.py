@@ -6,7 +6,10 @@ from deepconvart.images import Pixels
 
 
 def cheapest_seams(errors: Pixels) -> Pixels:
-    """For each of `errors` (count, length, width), the seam's column in each row. It moves at most one at a time."""
+    """Return, for each of `errors` (count, length, width), the seam's column in each row.
+
+    It moves by one column at most.
+    """
     count, length, width = errors.shape
     costs = np.full((length, count, width + 2), np.inf, np.float32)
     costs[..., 1:-1] = errors.swapaxes(0, 1)

@@ -12,7 +12,10 @@ class Search:
     """With weights w and a block T, the error at each position is sum(w T²) - 2 corr(S, w T) + corr(S², w)."""
 
     def __init__(self, source: Pixels, block: int) -> None:
-        """`source` is float32, (height, width, channels). Values near 0 keep the rounding errors small."""
+        """Transform the source.
+
+        `source` is float32, (height, width, channels). Values near 0 keep the rounding errors small.
+        """
         height, width = source.shape[:2]
         self.positions = (height - block + 1, width - block + 1)
         self._padded = np.zeros((cv2.getOptimalDFTSize(height), cv2.getOptimalDFTSize(width)), np.float32)
@@ -21,7 +24,10 @@ class Search:
         self._energies: dict[bytes, Pixels] = {}
 
     def errors(self, block: Pixels, weights: Pixels, kind: bytes) -> Pixels:
-        """`kind` names the weights, which have the block's shape. There are few kinds, so their term is kept."""
+        """Return the block's error at each position.
+
+        `kind` names the weights, which have the block's shape. There are few kinds, so their term is kept.
+        """
         if kind not in self._energies:
             self._energies[kind] = self._correlate(self._squares, weights)
         weighted = weights * block

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from deepconvart import extras
-from deepconvart.images import Pixels, Size, filters
+from deepconvart.images import Picture, Pixels, Size, filters
 from deepconvart.images.resize import resize
 from deepconvart.methods.base import Method, Tier
 from deepconvart.methods.costs import CostEstimate
@@ -15,7 +15,8 @@ from deepconvart.methods.ustyle import depth
 from deepconvart.runtime.models import MODELS
 from deepconvart.settings import Images, Settings
 from deepconvart.stages.task import Canvas, Task
-lazy from deepconvart.methods.ustyle.transfer import transfer
+from deepconvart.styles.style import Style
+lazy from deepconvart.methods.ustyle.transfer import transfer_water
 
 WORKING_AREA = 512 * 384
 STRIDE = MODELS["ustyle"].stride
@@ -54,7 +55,7 @@ def transfer_waterbody(
     large: Pixels, photo: Pixels, nearness: filters.Field, water: Pixels, weight: filters.Field
 ) -> Pixels:
     """Change the photo at its working size, and give the same change to a copy of any size."""
-    decoded = transfer(photo, depth.water_colour(photo, nearness), water, STRENGTH * weight)
+    decoded = transfer_water(photo, depth.water_colour(photo, nearness), water, STRENGTH * weight)
     return filters.guided_filter(large, decoded, RADIUS, EPSILON)
 
 
@@ -65,6 +66,11 @@ def estimate_waterbody(pixels: Pixels) -> Pixels:
 
 def at_working_size(pixels: Pixels) -> Pixels:
     return resize(pixels, _working_size(Size.of(pixels)))
+
+
+def _validate(_: Style, settings: UStyleSettings, photo: Picture | None) -> None:
+    if photo and settings.depth:
+        depth.read_map(settings.depth[0], photo, _working_size(photo.size), settings.depth_bright == "far")
 
 
 def _working_size(size: Size) -> Size:
@@ -82,4 +88,5 @@ USTYLE = Method(
     tiers=(Tier("ustyle", credits=4, extra="full"),),
     photographic=True,
     needs="painting",
+    validate=_validate,
 )

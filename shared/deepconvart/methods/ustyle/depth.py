@@ -1,4 +1,4 @@
-"""How near each part of a picture is, from 0 for the farthest to 1, and from that the colour of its water."""
+"""Estimating each pixel's nearness, from 0 for the farthest to 1, and from that the colour of the water."""
 
 from functools import cache
 from typing import Any
@@ -24,13 +24,13 @@ FAR_PERCENT = 10
 
 
 def estimate(pixels: Pixels) -> Field:
-    """By the configured model, or else by the prior."""
+    """Estimate nearness with the configured depth model, or else with `prior`."""
     name = current_config().depth_model
     return prior(pixels) if name is None else _stretch(_infer(name, pixels), Size.of(pixels))
 
 
 def prior(pixels: Pixels) -> Field:
-    """What is redder is nearer, and so is what is lower in the picture."""
+    """Estimate nearness without a model: what is redder is nearer, and so is what is lower in the picture."""
     small = resize(pixels, Size.of(pixels).with_long_side(PRIOR_SIDE)).astype(np.float32)
     redness = cv2.GaussianBlur(UDEPTH_RED * small[..., 0] + UDEPTH_WATER * small[..., 1:].max(2), (0, 0), PRIOR_BLUR)
     lowness = np.linspace(0, 1, len(small), dtype=np.float32)[:, None]
@@ -52,12 +52,12 @@ def far_part(nearness: Field) -> Pixels:
 
 
 def water_colour(pixels: Pixels, nearness: Field) -> Pixels:
-    """RGB, in 8-bit levels."""
+    """Return the median colour of the farthest pixels, as RGB in 8-bit levels."""
     return np.median(pixels[far_part(nearness)], axis=0)
 
 
 def farness(nearness: Field) -> Field:
-    """How much of the new water each place gets: a sigmoid about Otsu's threshold, steeper where depths vary more.
+    """Return each place's share of the new water: a sigmoid about Otsu's threshold, steeper where depths vary more.
 
     It is scaled so that the farthest water gets all.
     """
@@ -69,7 +69,10 @@ def farness(nearness: Field) -> Field:
 
 
 def _fill_unknown(distances: Pixels) -> Pixels:
-    """0 is unknown. Open to the top it is water; elsewhere it is a shadow, as far away as its surroundings."""
+    """Fill in the unknown distances, which are 0.
+
+    An area that reaches the top is water, and any other is a shadow, as far away as its surroundings.
+    """
     _, patches = cv2.connectedComponents((distances == 0).astype(np.uint8))
     water = (patches > 0) & np.isin(patches, patches[0])
     known = np.where(water, distances.max(), distances)

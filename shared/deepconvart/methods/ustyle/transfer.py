@@ -22,8 +22,11 @@ DAMPING = 30  # variances under this are left nearly alone, or fish in the far w
 
 
 @torch.inference_mode()
-def transfer(photo: Pixels, own_water: Pixels, new_water: Pixels, weight: Field) -> Pixels:
-    """The photo's sides are multiples of the network's stride, and `weight` says how much each place changes."""
+def transfer_water(photo: Pixels, own_water: Pixels, new_water: Pixels, weight: Field) -> Pixels:
+    """Give the photo the new water.
+
+    The photo's sides are multiples of the network's stride, and `weight` says how much each place changes.
+    """
     network, device = auto_encoder(), best_device()
     share = torch.tensor(weight, device=device)[None, None]
     flats = np.stack([np.broadcast_to(each, (FLAT_SIDE, FLAT_SIDE, 3)) for each in (own_water, new_water)])

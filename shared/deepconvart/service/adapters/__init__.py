@@ -1,1 +1,1 @@
-"""Where the service meets the outside: each interface beside its local form, and their AWS forms in `aws`."""
+"""The database, files, queues and counters. Each interface is beside its local form, and `aws` has the others."""

@@ -1,4 +1,4 @@
-"""The seams on AWS. Clients are made on first use, since each adds to a cold start."""
+"""The adapters for AWS. Clients are made on first use, since each adds to a cold start."""
 
 import json
 import mimetypes
@@ -16,12 +16,11 @@ from botocore.exceptions import BotoCoreError, ClientError
 from PIL import Image
 from sqlalchemy import Engine, event
 
-from deepconvart.errors import UnavailableError
+from deepconvart.errors import ServiceError, UnavailableError
 from deepconvart.images.encode import JPEG, encode
 from deepconvart.service.adapters.queues import MAX_DELAY, Message
 from deepconvart.service.adapters.stores import UPLOAD_SECONDS, UploadForm
 from deepconvart.service.logs import log
-from deepconvart.service.problems import Problem
 
 # Of Rekognition's top-level labels, those that do not keep a picture out of the gallery.
 TOLERATED_LABELS = {"Alcohol", "Gambling", "Swimwear or Underwear"}
@@ -124,7 +123,7 @@ class DynamoCounters:
 
 
 def has_moderation() -> bool:
-    """Rekognition is missing from about half of the regions. There, posts wait for the operator."""
+    """Return whether the region has Rekognition. About half do not, and there posts wait for the operator."""
     session = boto3._get_default_session()  # whose list of endpoints is loaded already
     region = session.region_name
     return region in session.get_available_regions("rekognition", session.get_partition_for_region(region))
@@ -137,9 +136,11 @@ def moderate(jpeg: bytes) -> None:
         reply = client("rekognition").detect_moderation_labels(Image={"Bytes": jpeg}, MinConfidence=60)
     except (BotoCoreError, ClientError) as error:
         log.exception("moderation failed")
-        raise Problem("dependency_failed", "The picture could not be checked, so it is not published.", 30) from error
+        raise ServiceError(
+            "dependency_failed", "The picture could not be checked, so it is not published.", 30
+        ) from error
     if {label["Name"] for label in reply["ModerationLabels"] if not label.get("ParentName")} - TOLERATED_LABELS:
-        raise Problem("not_publishable", "An automatic check found this picture unsuitable for the gallery.")
+        raise ServiceError("not_publishable", "An automatic check found this picture unsuitable for the gallery.")
 
 
 def evict(distribution_id: str, path: str) -> None:
@@ -148,7 +149,7 @@ def evict(distribution_id: str, path: str) -> None:
 
 
 def stack_environment(stack: str) -> dict[str, str]:
-    """The settings of a deployed stack's chores function, with which an operator's command can act as it does."""
+    """Return the settings of a deployed stack's chores function, so that an operator's command can act as it does."""
     try:
         outputs = client("cloudformation").describe_stacks(StackName=stack)["Stacks"][0]["Outputs"]
         function = next(each["OutputValue"] for each in outputs if each["OutputKey"] == "ChoresFunction")

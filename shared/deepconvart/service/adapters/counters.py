@@ -1,4 +1,4 @@
-"""Counters for rationing, kept apart from the database so that visitors do not wake it."""
+"""Counters for quotas, kept apart from the database so that visitors do not wake it."""
 
 import time
 from collections import Counter, defaultdict
@@ -7,7 +7,7 @@ from typing import Protocol
 
 
 def end_of(window: int) -> int:
-    """When the current window of this many seconds ends. A day's ends at midnight UTC."""
+    """Return the time at which the current window of this many seconds ends. A day's ends at midnight UTC."""
     return (int(time.time()) // window + 1) * window
 
 

@@ -20,7 +20,7 @@ class Disk:
         self._folder = folder
 
     def check(self) -> None:
-        """Raises OSError unless there is room for new work."""
+        """Raise OSError unless there is room for new work."""
         if self._folder:
             total, _, free = shutil.disk_usage(self._folder)
             if free < min(HEADROOM, total // 20):

@@ -32,7 +32,7 @@ class FolderQueue:
         write_atomically(self._due_in(delay), message.model_dump_json().encode())
 
     def receive(self, hidden_seconds: float) -> tuple[Message, Path] | None:
-        """A message and its file. Delete the file when done, or it is delivered again after `hidden_seconds`."""
+        """Return a message and its file. Delete the file when done, or it is delivered again after `hidden_seconds`."""
         now = self._due_in(0).name
         for path in sorted(self._folder.glob("*.json")):
             if path.name > now:

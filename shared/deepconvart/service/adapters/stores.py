@@ -1,4 +1,4 @@
-"""Files, by key."""
+"""Storing files by key."""
 
 import os
 import shutil
@@ -9,9 +9,9 @@ from typing import NamedTuple, Protocol
 
 from itsdangerous import BadData
 
+from deepconvart.errors import ServiceError
 from deepconvart.files import write_atomically
 from deepconvart.service.adapters.disk import Disk
-from deepconvart.service.problems import Problem
 from deepconvart.service.signing import Signer
 
 UPLOAD_SECONDS = 900
@@ -26,26 +26,26 @@ class Store(Protocol):
     def put(self, key: str, data: bytes) -> None: ...
 
     def get(self, key: str) -> bytes:
-        """Raises FileNotFoundError if there is none."""
+        """Return a file, or raise FileNotFoundError."""
 
     def size(self, key: str) -> int | None:
-        """None if there is none."""
+        """Return a file's length, or None if there is no such file."""
 
     def keys(self, folder: str) -> list[str]:
-        """Those that start with `folder/`."""
+        """Return the keys that start with `folder/`."""
 
     def delete(self, folder: str) -> None:
         """Delete every file whose key starts with `folder/`."""
 
     def download_url(self, key: str, seconds: int) -> str:
-        """It may be relative to the site."""
+        """Return a signed link, which may be relative to the site."""
 
     def upload_form(self, key: str, size: int) -> UploadForm:
-        """Valid for UPLOAD_SECONDS, to post a `file` of at most `size` bytes."""
+        """Return a form that takes a `file` of at most `size` bytes, for UPLOAD_SECONDS."""
 
 
 class FolderStore:
-    """Its signed links lead to the app's /v1/files."""
+    """A store in a local folder. Its signed links lead to the app's /v1/files."""
 
     def __init__(self, root: Path, signer: Signer, disk: Disk | None = None) -> None:
         """With a `disk`, it takes no files when that is nearly full."""
@@ -81,18 +81,18 @@ class FolderStore:
         return UploadForm(f"/v1/files?signature={self._sign('upload', key, size, UPLOAD_SECONDS)}", {})
 
     def check_open(self, key: str) -> None:
-        """An upload's link works only while the folder that was made for it is there."""
+        """Refuse an upload that has been deleted, which removes the folder that was made for it."""
         if not (self.root / key).parent.exists():
-            raise Problem("upload_not_found", "This upload has been deleted.")
+            raise ServiceError("upload_not_found", "This upload has been deleted.")
 
     def verify(self, action: str, signature: str) -> tuple[str, int]:
-        """The key and the size limit that a link was signed for."""
+        """Return the key and the size limit that a link was signed for."""
         try:
             key, size, expires_at = self._signer.serializer(action).loads(signature)
         except BadData:
-            raise Problem("forbidden", "This link is not valid.") from None
+            raise ServiceError("forbidden", "This link is not valid.") from None
         if time.time() > expires_at:
-            raise Problem("forbidden", "This link has expired. Ask for a new one.")
+            raise ServiceError("forbidden", "This link has expired. Ask for a new one.")
         return key, size
 
     def expire(self, folder: str, seconds: float) -> None:

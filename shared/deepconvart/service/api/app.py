@@ -4,7 +4,7 @@ from fastapi import Depends, FastAPI
 from fastapi_offline import FastAPIOffline
 
 from deepconvart.service.api.concurrency import ConcurrencyLimiter
-from deepconvart.service.api.error_handlers import EXPECTED, MEDIA_TYPE, ProblemView, problem_reply
+from deepconvart.service.api.error_handlers import EXPECTED, MEDIA_TYPE, ProblemView, error_response
 from deepconvart.service.api.middleware import RequestMiddleware
 from deepconvart.service.api.routes import account, catalogue, gallery, jobs, learning, previews, uploads
 from deepconvart.service.api.validation import refuse_unknown
@@ -25,7 +25,7 @@ def create_app(service: Service) -> FastAPI:
         redirect_slashes=False,  # behind CloudFront, the redirect would name the wrong host
         dependencies=[Depends(refuse_unknown)],
         responses={"default": refusal},
-        exception_handlers=dict.fromkeys(EXPECTED, problem_reply),
+        exception_handlers=dict.fromkeys(EXPECTED, error_response),
     )
     app.state.service = service
     # Each kind of work has its own turns, so that a flood of visitors cannot keep a paid job waiting.

@@ -1,4 +1,4 @@
-"""Taking turns at the processor, so that overload means a prompt 503, not a slow pile of half-done work."""
+"""Limiting concurrent work, so that overload gives a prompt 503 and not a backlog of half-done requests."""
 
 from collections.abc import Callable
 from contextlib import AsyncExitStack
@@ -6,7 +6,7 @@ from weakref import WeakValueDictionary
 
 import anyio
 
-from deepconvart.service.problems import Problem
+from deepconvart.errors import ServiceError
 
 
 class ConcurrencyLimiter:
@@ -27,5 +27,5 @@ class ConcurrencyLimiter:
                     for slots in (*own, self._slots):
                         await held.enter_async_context(slots)
             except TimeoutError:
-                raise Problem("busy", "The painter is busy. Try again in a moment.", retry_after=2) from None
+                raise ServiceError("busy", "The painter is busy. Try again in a moment.", retry_after=2) from None
             return await anyio.to_thread.run_sync(work)

@@ -6,12 +6,12 @@ from typing import Annotated
 from fastapi import Depends, Header, Path, Query, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
+from deepconvart.errors import ServiceError
 from deepconvart.service import quotas
 from deepconvart.service.billing import accounts
 from deepconvart.service.config import AwsConfig
 from deepconvart.service.context import Service
-from deepconvart.service.jobs import lifecycle
-from deepconvart.service.problems import Problem
+from deepconvart.service.jobs import records
 from deepconvart.service.quotas import Caller
 from deepconvart.service.tables import Job
 
@@ -37,7 +37,7 @@ async def _site(request: Request, service: ServiceDep) -> str:
 
 
 def _caller(request: Request, service: ServiceDep, bearer: Bearer) -> Caller:
-    """A key's holder or a visitor. A faulty key is an error, never a visitor."""
+    """Identify a key's holder or a visitor. A faulty key is an error, never a visitor."""
     visitor, *formerly = service.signer.signatures("visitor", _address(request, service))
     if "authorization" not in request.headers:
         return Caller(visitor, formerly=tuple(formerly))
@@ -68,7 +68,7 @@ def _buyer(service: ServiceDep, caller: UnmeteredCallerDep) -> Caller:
 
 
 def _submitter(service: ServiceDep, caller: UnmeteredCallerDep, key: IdempotencyKey = None) -> Caller:
-    """A repeated request must find its job, even if that job spent the allowance."""
+    """Count a request that submits a job. A repeated one must find its job, even if that job spent the allowance."""
     return _owner(service, caller) if key else _metered_caller(service, caller)
 
 
@@ -82,7 +82,7 @@ SubmitterDep = Annotated[Caller, Depends(_submitter)]
 
 async def _account_id(caller: CallerDep) -> str:
     if caller.account_id is None:
-        raise Problem("key_required", "Send an API key, as 'Authorization: Bearer KEY'.")
+        raise ServiceError("key_required", "Send an API key, as 'Authorization: Bearer KEY'.")
     return caller.account_id
 
 
@@ -93,14 +93,14 @@ def _own_job(
     job_id: Annotated[str, Path(pattern=r"^\w{1,64}$")],
     token: Annotated[str, Query(description="For a job that was made without a key.")] = "",
 ) -> Job:
-    """Someone else's job looks the same as none."""
+    """Return the job in the path if it is the caller's. Someone else's gives the same error as none."""
     has_token = service.signer.verify("job", job_id, token)
     if not has_token:
         quotas.spend(service, caller, requests=1)
     elif request.method != "DELETE":  # no limit keeps an owner from withdrawing or deleting
         quotas.pace_owner(service, caller)
-    job = lifecycle.load(service, job_id) if has_token or caller.account_id else None
-    return lifecycle.existing(job if job and (has_token or job.account_id == caller.account_id) else None)
+    job = records.load(service, job_id) if has_token or caller.account_id else None
+    return records.existing(job if job and (has_token or job.account_id == caller.account_id) else None)
 
 
 AccountIdDep = Annotated[str, Depends(_account_id)]

@@ -1,29 +1,20 @@
 """Reading a request, whether multipart or JSON. Its fields are made from the methods' settings."""
 
 from collections.abc import AsyncIterator
-from math import inf
+from functools import cache
 from typing import Annotated, Any, Literal
 
 from fastapi import Depends, Request
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, create_model
 from starlette.datastructures import UploadFile
 
-from deepconvart.errors import StyleError
-from deepconvart.images.decode import demuxer_of
-from deepconvart.methods import DEFAULT_METHOD, METHODS, configure, flat_settings
-from deepconvart.service import styles, uploads
+from deepconvart.methods import DEFAULT_METHOD, METHODS, check_setting_names, flat_settings
 from deepconvart.service.api.dependencies import ServiceDep
 from deepconvart.service.api.validation import Body, parse
-from deepconvart.service.context import Service
-from deepconvart.service.orders.base import Order
-from deepconvart.service.orders.picture import PictureOrder
-from deepconvart.service.orders.video import VideoOrder
-from deepconvart.service.problems import Problem
-from deepconvart.service.quotas import Caller
-from deepconvart.service.recipes import Ingredient, Recipe
-from deepconvart.settings import takes_images
+from deepconvart.settings import describe_setting, takes_images
 
 MAX_STYLES = 4
+SETTINGS = flat_settings()
 
 
 def _one_source(value: Any) -> Any:
@@ -72,24 +63,39 @@ class StyledForm(PhotoForm):
     method: str = Field(default=DEFAULT_METHOD, json_schema_extra={"enum": [*METHODS]})
 
 
-_ATTACHED = [name for name, field in flat_settings().items() if takes_images(field)]
-_SETTINGS: dict[str, Any] = {
-    name: (Sources, Field(default=[], max_length=MAX_STYLES, description=field.description))
-    if name in _ATTACHED
-    else (field.annotation, field)
-    for name, field in flat_settings().items()
-}
-PreviewForm = create_model("PreviewForm", __base__=StyledForm, **_SETTINGS)
-_VIDEO = "The format of a video. By default a movie becomes `mp4`, and an animation a picture."
-_JOB_OPTIONS: dict[str, Any] = {
-    "video": (Literal["mp4", "mov", "webm", "gif", "webp"] | None, Field(default=None, description=_VIDEO)),
-    "webhook": (Webhook, None),
-}
-JobForm = create_model("JobForm", __base__=PreviewForm, **_JOB_OPTIONS)
+class JobForm(StyledForm):
+    video: Literal["mp4", "mov", "webm", "gif", "webp"] | None = Field(
+        default=None, description="The format of a video. By default a movie becomes `mp4`, and an animation a picture."
+    )
+    webhook: Webhook = None
+
+
+class MethodChoice(Body):
+    model_config = ConfigDict(extra="ignore")
+
+    method: str = DEFAULT_METHOD
+
+
+def parse_painting_form[F: StyledForm](form: type[F], fields: dict[str, Any]) -> F:
+    """Parse a form that also has the settings of the method that it names."""
+    method = parse(MethodChoice, fields).method
+    given = {name: value for name, value in fields.items() if value is not None or name not in SETTINGS}
+    check_setting_names(method, given.keys() & SETTINGS)
+    return parse(_with_settings(form, method), given)
+
+
+@cache
+def _with_settings(form: type[BaseModel], method: str | None) -> Any:
+    """Add the fields of a method's settings to a form or, without a method, those of every method."""
+    fields: dict[str, Any] = {
+        name: (Sources, Field(default=[], max_length=MAX_STYLES)) if takes_images(field) else (field.annotation, field)
+        for name, field in (METHODS[method].settings.model_fields if method else SETTINGS).items()
+    }
+    return create_model(form.__name__, __base__=form, **fields)
 
 
 async def _fields(request: Request, service: ServiceDep) -> AsyncIterator[dict[str, Any]]:
-    """Files wait on disk until the request has its turn."""
+    """Yield a multipart or JSON request's fields. Files stay on disk until the request has its turn."""
     if request.headers.get("content-type", "").lower().startswith("application/json"):
         yield parse(AnyFields, await request.body()).model_extra or {}
         return
@@ -104,71 +110,11 @@ FieldsDep = Annotated[dict[str, Any], Depends(_fields, scope="function")]
 
 
 def documented(form: type[BaseModel]) -> dict[str, Any]:
-    """The OpenAPI request body of a route that reads `FieldsDep`."""
-    content = {kind: {"schema": form.model_json_schema()} for kind in ("multipart/form-data", "application/json")}
+    """Return the OpenAPI request body of a route that reads `FieldsDep`."""
+    schema = (_with_settings(form, None) if issubclass(form, StyledForm) else form).model_json_schema()
+    for name in schema["properties"].keys() & SETTINGS:
+        # Generated clients would send every default, and a method refuses the settings of others.
+        del schema["properties"][name]["default"]
+        schema["properties"][name]["description"] = describe_setting(SETTINGS[name])
+    content = {kind: {"schema": schema} for kind in ("multipart/form-data", "application/json")}
     return {"requestBody": {"required": True, "content": content}}
-
-
-def read_source(service: Service, caller: Caller, source: UploadFile | str, field: str = "photo") -> bytes:
-    if isinstance(source, UploadFile):
-        return source.file.read()
-    if not uploads.is_upload_id(source):
-        raise Problem(
-            "invalid_request", f"{field} must be a file or an upload's id. With curl, write -F {field}=@FILE."
-        )
-    return uploads.read(service, caller, source)
-
-
-def read_job_order(service: Service, caller: Caller, form: StyledForm, still: bool) -> Order:
-    """If a `still` is wanted, a movie gives its first frame."""
-    order, format = read_picture_order(service, caller, form), dict(form)["video"]
-    if format and still:
-        raise Problem("invalid_request", "A video comes as a job: ask for JSON, not for an image.")
-    if format or (demuxer_of(order.files[0]) and not still):
-        return VideoOrder(order.recipe.model_copy(update={"kind": "video", "format": format or "mp4"}), order.files)
-    return order
-
-
-def read_picture_order(service: Service, caller: Caller, form: StyledForm) -> PictureOrder:
-    _, settings = configure(form.method, {name: x for name, x in form if name in _SETTINGS and name not in _ATTACHED})
-    sources, weights = zip(*map(_split_weight, form.style), strict=True)
-    if form.blend is not None and (len(form.blend) != len(sources) or set(weights) != {1}):
-        raise StyleError("blend needs one weight for each style, and the styles no weights of their own")
-    if not all(0 <= weight < inf for weight in form.blend or weights):
-        raise Problem("invalid_request", f"A weight in {'blend' if form.blend else 'style'} should be 0 or more")
-    if not any(form.blend or weights):
-        raise StyleError("At least one style's weight must be above 0")
-
-    ingredients, files = [], [read_source(service, caller, form.photo)]
-    for source, weight in zip(sources, form.blend or weights, strict=True):
-        if _is_name(source):
-            ingredient, file = styles.find(service, caller.account_id, source, weight)
-        else:
-            ingredient, file = Ingredient(name=None, weight=weight), read_source(service, caller, source)
-        ingredients.append(ingredient)
-        files += [] if file is None else [file]
-
-    attached = [(name, source) for name in _ATTACHED for source in dict(form)[name]]
-    given = [form.photo, *sources, *(source for _, source in attached)]
-    recipe = Recipe(
-        method=form.method,
-        settings=settings.model_dump(),
-        styles=ingredients,
-        attachments=[name for name, _ in attached],
-        uploads=[each for each in given if isinstance(each, str) and not _is_name(each)],
-    )
-    return PictureOrder(recipe, [*files, *(read_source(service, caller, source, name) for name, source in attached)])
-
-
-def _is_name(source: UploadFile | str) -> bool:
-    return isinstance(source, str) and not uploads.is_upload_id(source)
-
-
-def _split_weight(source: UploadFile | str) -> tuple[Any, float]:
-    if isinstance(source, UploadFile) or ":" not in source:
-        return source, 1
-    name, _, weight = source.rpartition(":")
-    try:
-        return name, float(weight)
-    except ValueError:
-        raise StyleError(f"The weight in '{source}' must be a number such as 2 or 0.5") from None

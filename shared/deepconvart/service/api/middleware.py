@@ -1,4 +1,4 @@
-"""What every request passes through: who may call, how much they may send and how slowly, and the log line."""
+"""The middleware, which checks a request's origin, limits its body's size and pace, and logs it."""
 
 import asyncio
 import time
@@ -10,10 +10,10 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from deepconvart.service.api.error_handlers import problem_reply
+from deepconvart.errors import ServiceError
+from deepconvart.service.api.error_handlers import error_response
 from deepconvart.service.config import AwsConfig, ServiceConfig
 from deepconvart.service.logs import log
-from deepconvart.service.problems import Problem
 from deepconvart.service.signing import same
 
 SMALL_BODY = 1_000_000  # a route that takes files raises `request.state.body_limit`
@@ -48,20 +48,20 @@ class RequestMiddleware:
         self._requests += 1
         try:
             if self._requests > MAX_REQUESTS:
-                raise Problem("busy", "The server has too many requests. Try again in a moment.", retry_after=2)
+                raise ServiceError("busy", "The server has too many requests. Try again in a moment.", retry_after=2)
             self._check_origin(request)
             await self.app(scope, _Body(request, receive).receive, send_with_headers)
         except ClientDisconnect:
             pass
         except asyncio.CancelledError:  # only a shutdown cancels a request, and this is its task's outermost step
             if status is None:
-                stopping = Problem("busy", "The server is stopping. Try again shortly.", retry_after=10)
-                await problem_reply(request, stopping)(scope, receive, send_with_headers)
+                stopping = ServiceError("busy", "The server is stopping. Try again shortly.", retry_after=10)
+                await error_response(request, stopping)(scope, receive, send_with_headers)
         except Exception as error:
-            if not isinstance(error, Problem):
+            if not isinstance(error, ServiceError):
                 log.exception("request failed")
             if status is None:
-                await problem_reply(request, error)(scope, receive, send_with_headers)
+                await error_response(request, error)(scope, receive, send_with_headers)
         finally:
             self._requests -= 1
         milliseconds = round(1000 * (time.monotonic() - request.state.started))
@@ -74,13 +74,13 @@ class RequestMiddleware:
         if isinstance(self.config, AwsConfig):
             secret = self.config.origin_secret
             if not (secret and same(secret.get_secret_value(), request.headers.get("x-origin-secret", ""))):
-                raise Problem("forbidden", "Call this API through its site's address.")
+                raise ServiceError("forbidden", "Call this API through its site's address.")
         elif not self.config.public:
             # The studio has no limits, so neither a proxy nor another site's page in the owner's browser may use it.
             origin, proxied = request.headers.get("origin"), "x-forwarded-for" in request.headers
             foreign = origin and urlsplit(origin).netloc != request.url.netloc
             if request.url.hostname not in LOOPBACK or proxied or foreign:
-                raise Problem(
+                raise ServiceError(
                     "forbidden", "This studio answers only its own machine. To share it, serve with --public."
                 )
 
@@ -101,7 +101,7 @@ class _Body:
             async with asyncio.timeout(self._seconds):
                 message = await self._receive()
         except TimeoutError:
-            raise Problem("request_timeout", "The request's body stopped arriving, or came too slowly.") from None
+            raise ServiceError("request_timeout", "The request's body stopped arriving, or came too slowly.") from None
         length, self._whole = len(message.get("body", b"")), not message.get("more_body")
         earned = length / MIN_BYTES_PER_SECOND - (time.monotonic() - asked)
         self._length, self._seconds = self._length + length, min(STALL_SECONDS, self._seconds + earned)
@@ -111,4 +111,4 @@ class _Body:
     def _check_length(self, length: int) -> None:
         if length > (limit := self._request.state.body_limit):
             advice = "Send large files by /v1/uploads."
-            raise Problem("request_too_large", f"This request may have {limit / 1e6:g} MB. {advice}")
+            raise ServiceError("request_too_large", f"This request may have {limit / 1e6:g} MB. {advice}")

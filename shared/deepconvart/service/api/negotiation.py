@@ -1,9 +1,10 @@
 """Reading the Accept and Prefer headers."""
 
 import re
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from fastapi import Request
+import mimeparse
+from fastapi import Header
 
 FormatName = Literal["jpg", "png", "webp"]
 
@@ -14,26 +15,33 @@ FORMAT_NAMES: dict[str, FormatName] = {
     "image/png": "png",
     "image/webp": "webp",
 }
+JSON = "application/json"
+OFFERED = (*FORMAT_NAMES, JSON)
+Accept = Annotated[str, Header(include_in_schema=False)]
 IMAGE_REPLY: dict[int | str, Any] = {200: {"content": {"image/jpeg": {}, "image/png": {}, "image/webp": {}}}}
 
 
-def wants_image(request: Request) -> bool:
-    return _first_choice(request).startswith("image/")
+def wants_image(accept: str) -> bool:
+    """Return whether an Accept header prefers an image to JSON."""
+    return "image/" in accept.lower() and _best_match(accept.lower()) != JSON
 
 
-def wanted_format(request: Request) -> FormatName | None:
-    return FORMAT_NAMES.get(_first_choice(request))
+def wanted_format(accept: str) -> FormatName | None:
+    """Return the format that an Accept header prefers, or None if it names none of ours."""
+    best = _best_match(accept.lower())
+    return FORMAT_NAMES.get(best) if best in accept.lower() else None
 
 
 def wait_seconds(prefer: str) -> int:
-    """From `Prefer: wait=N`. A bare `wait` is the longest."""
+    """Return N from `Prefer: wait=N`. A bare `wait` is the longest."""
     match = re.search(r"\bwait\b(?:\s*=\s*\"?([0-9]{1,9}))?", prefer, re.IGNORECASE)
     return min(int(match[1] or MAX_WAIT), MAX_WAIT) if match else 0
 
 
-def _first_choice(request: Request) -> str:
-    def quality(choice: str) -> float:
-        match = re.search(r";\s*q=([01](?:\.[0-9]+)?)", choice)
-        return float(match[1]) if match else 1
-
-    return max(request.headers.get("accept", "").split(","), key=quality).split(";")[0].strip().lower()
+def _best_match(header: str) -> str:
+    # Of equally good types, the last wins. So those that the header names come last, its first choice at the end.
+    named = sorted((each for each in OFFERED if each in header), key=header.index, reverse=True)
+    try:
+        return mimeparse.best_match([each for each in OFFERED if each not in named] + named, header)
+    except mimeparse.MimeTypeParseException:
+        return ""

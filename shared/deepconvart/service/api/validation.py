@@ -8,7 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.params import Query
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from deepconvart.service.problems import Problem
+from deepconvart.errors import ServiceError
 
 
 class Body(BaseModel):
@@ -16,7 +16,10 @@ class Body(BaseModel):
 
 
 def parse[B: Body](model: type[B], given: dict[str, Any] | bytes) -> B:
-    """Only what fails here or in FastAPI is the caller's fault. Any other ValidationError is ours."""
+    """Validate a request's body.
+
+    Only what fails here or in FastAPI is the caller's fault. Any other ValidationError is ours.
+    """
     try:
         return model.model_validate_json(given) if isinstance(given, bytes) else model.model_validate(given)
     except ValidationError as error:
@@ -24,12 +27,12 @@ def parse[B: Body](model: type[B], given: dict[str, Any] | bytes) -> B:
 
 
 async def refuse_unknown(request: Request) -> None:
-    """Query parameters that the route lacks, and any field that is sent to a route without a body."""
+    """Refuse query parameters that the route lacks, and any field that is sent to a route without a body."""
     route = request.scope["route"]
     if not route.include_in_schema:  # Stripe's webhook, and signed links
         return
     known = {each.alias for each in get_flat_params(route.dependant) if isinstance(each.field_info, Query)}
     if unknown := [name for name in request.query_params if name not in known]:
-        raise Problem("invalid_request", "; ".join(f"{name} is not a query parameter here" for name in unknown))
+        raise ServiceError("invalid_request", "; ".join(f"{name} is not a query parameter here" for name in unknown))
     if not (route.body_field or route.openapi_extra) and (body := await request.body()) not in (b"", b"null"):
         parse(Body, body)

@@ -6,9 +6,11 @@ from typing import Literal
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from deepconvart.errors import ServiceError
 from deepconvart.methods.base import Tier
+from deepconvart.service.adapters.database import Page, paginate
 from deepconvart.service.config import ServiceConfig
-from deepconvart.service.problems import Problem
+from deepconvart.service.context import Service
 from deepconvart.service.tables import Account, Entry
 
 Kind = Literal["grant", "purchase", "reversal", "charge", "refund"]
@@ -27,6 +29,11 @@ def spent_since(session: Session, account_id: str, start: float) -> int:
     return -int(session.scalar(select(func.sum(Entry.credits)).where(*jobs)) or 0)
 
 
+def list_entries(service: Service, account_id: str, cursor: int | None, limit: int) -> Page[Entry]:
+    with service.database.transaction() as session:
+        return paginate(session, select(Entry).filter_by(account_id=account_id), Entry.id, cursor, limit)
+
+
 def post(session: Session, account_id: str, credits: int, kind: Kind, reference: str) -> None:
     """Add credits, or take them if negative, once for each kind and reference.
 
@@ -36,7 +43,9 @@ def post(session: Session, account_id: str, credits: int, kind: Kind, reference:
     if session.scalar(select(Entry.id).filter_by(kind=kind, reference=reference)):
         return
     if credits < 0 and account.credits + credits < 0 and kind != "reversal":
-        raise Problem("insufficient_credits", f"This takes {-credits} credits, and the balance is {account.credits}.")
+        raise ServiceError(
+            "insufficient_credits", f"This takes {-credits} credits, and the balance is {account.credits}."
+        )
     account.credits += credits
     session.add(Entry(account_id=account_id, credits=credits, kind=kind, reference=reference))
     session.flush()

@@ -3,9 +3,9 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from deepconvart.errors import ServiceError
 from deepconvart.service.billing import accounts, ledger
 from deepconvart.service.context import Service
-from deepconvart.service.problems import Problem
 from deepconvart.service.signing import new_id
 from deepconvart.service.tables import Account, Key
 
@@ -19,7 +19,7 @@ def create_key(service: Service, name: str, credits: int, account_id: str | None
 
 
 def list_keys(service: Service) -> list[tuple[Account, Key | None]]:
-    """Each key with its account, and each account that has none."""
+    """Return each key with its account, and each account that has none."""
     with service.database.transaction() as session:
         rows = session.execute(select(Account, Key).outerjoin(Key).order_by(Account.id, Key.id))
         return [(account, key) for account, key in rows]
@@ -51,4 +51,4 @@ def _account(session: Session, named: str) -> Account:
 def _key(session: Session, named: str) -> Key:
     if key := session.get(Key, named) or accounts.find_key(session, named.strip()):
         return key
-    raise Problem("not_found", "There is no such key or account. 'deepconvart keys list' shows their ids.")
+    raise ServiceError("not_found", "There is no such key or account. 'deepconvart keys list' shows their ids.")

@@ -7,13 +7,14 @@ from contextlib import contextmanager
 from typing import Any
 
 from sqlalchemy import select
+lazy import stripe
 
+from deepconvart.errors import ServiceError
 from deepconvart.service.adapters.database import lock
 from deepconvart.service.billing import accounts, ledger
 from deepconvart.service.config import DAY
 from deepconvart.service.context import Service
 from deepconvart.service.logs import log
-from deepconvart.service.problems import Problem
 from deepconvart.service.tables import Key, Purchase
 
 CREDITS, ACCOUNT = "deepconvart_credits", "deepconvart_account"  # in a session's metadata
@@ -24,14 +25,14 @@ StripeObject = dict[str, Any]
 
 
 def start_checkout(service: Service, credits: int, account_id: str | None, site: str) -> tuple[str, str]:
-    """The session's id and the page to pay on. Without an account, paying opens one."""
+    """Return a new Checkout session's id and the page to pay on. Without an account, paying opens one."""
     config = service.config
-    with _stripe(service) as stripe:
+    with _stripe(service) as client:
         if credits not in config.packs:
-            raise Problem("invalid_request", f"Credits come in packs of {', '.join(map(str, config.packs))}.")
+            raise ServiceError("invalid_request", f"Credits come in packs of {', '.join(map(str, config.packs))}.")
         product = {"name": f"{credits:,} DeepConvArt credits"}
         price = {"currency": config.currency, "unit_amount": config.packs[credits], "product_data": product}
-        checkout = stripe.v1.checkout.sessions.create(
+        checkout = client.v1.checkout.sessions.create(
             {
                 "mode": "payment",
                 "managed_payments": {"enabled": False},  # new accounts have it on, and it needs a tax code
@@ -45,13 +46,13 @@ def start_checkout(service: Service, credits: int, account_id: str | None, site:
 
 
 def claim_key(service: Service, checkout_id: str) -> str | None:
-    """The key of the account that a purchase opened, the same each time; None if it topped up an account."""
-    with _stripe(service, missing="There is no such checkout.") as stripe:
-        checkout = stripe.v1.checkout.sessions.retrieve(checkout_id).to_dict()
-    if not _fulfil(service, checkout):
+    """Return the key of the account that a purchase opened, the same each time, or None if it topped one up."""
+    with _stripe(service, missing="There is no such checkout.") as client:
+        checkout = client.v1.checkout.sessions.retrieve(checkout_id).to_dict()
+    if not _credit_purchase(service, checkout):
         if checkout.get("status") == "expired":
-            raise Problem("expired", "This checkout ended without a payment.")
-        raise Problem("unpaid", "This checkout has not been paid yet.")
+            raise ServiceError("expired", "This checkout ended without a payment.")
+        raise ServiceError("unpaid", "This checkout has not been paid yet.")
     with service.database.transaction() as session:
         purchase = session.get_one(Purchase, checkout_id, with_for_update=True)
         if not purchase.opened_account:
@@ -59,40 +60,43 @@ def claim_key(service: Service, checkout_id: str) -> str | None:
         purchase.claimed_at = purchase.claimed_at or time.time()
         revoked = session.scalar(select(Key.id).where(Key.account_id == purchase.account_id, Key.revoked_at > 0))
         if revoked or time.time() > purchase.claimed_at + RECLAIM_SECONDS:
-            raise Problem("expired", "This purchase's key has been collected. If you lost it, ask the site's operator.")
+            raise ServiceError(
+                "expired", "This purchase's key has been collected. If you lost it, ask the site's operator."
+            )
         return accounts.issue_key(session, service.signer, purchase.account_id, seed=checkout_id)[1]
 
 
 def receive_event(service: Service, body: bytes, signature: str) -> None:
     secret = service.config.stripe_webhook_secret
-    with _stripe(service) as stripe:
-        kind, fetch_subject = _read_event(stripe, body, signature, secret.get_secret_value() if secret else None)
+    with _stripe(service) as client:
+        kind, fetch_subject = _read_event(client, body, signature, secret.get_secret_value() if secret else None)
         if kind in {"checkout.session.completed", "checkout.session.async_payment_succeeded"}:
-            _fulfil(service, fetch_subject())
+            _credit_purchase(service, fetch_subject())
         elif kind == "charge.refunded" or kind.startswith("charge.dispute."):
             subject, settle = fetch_subject(), _reverse if kind == "charge.refunded" else _dispute
             intent = subject.get("payment_intent")
-            for found in stripe.v1.checkout.sessions.list({"payment_intent": intent}).data if intent else ():
-                if _fulfil(service, checkout := found.to_dict()):  # this may be the first that we hear of it
+            for found in client.v1.checkout.sessions.list({"payment_intent": intent}).data if intent else ():
+                if _credit_purchase(service, checkout := found.to_dict()):  # this may be the first that we hear of it
                     settle(service, checkout, subject)
 
 
-def _read_event(stripe: Any, body: bytes, signature: str, secret: str | None) -> tuple[str, Callable[[], StripeObject]]:
-    """Its type, and a way to get what it is about: a snapshot event holds that, and a thin one only names it."""
-    from stripe import SignatureVerificationError, Webhook, WebhookSignature
+def _read_event(client: Any, body: bytes, signature: str, secret: str | None) -> tuple[str, Callable[[], StripeObject]]:
+    """Verify an event, and return its type and a function that fetches its object.
 
+    A snapshot event holds the object, and a thin one only names it.
+    """
     try:
-        WebhookSignature.verify_header(body.decode(), signature, secret, Webhook.DEFAULT_TOLERANCE)
-    except SignatureVerificationError, UnicodeDecodeError:
-        raise Problem("invalid_signature", "The Stripe-Signature header does not match.") from None
+        stripe.WebhookSignature.verify_header(body.decode(), signature, secret, stripe.Webhook.DEFAULT_TOLERANCE)
+    except stripe.SignatureVerificationError, UnicodeDecodeError:
+        raise ServiceError("invalid_signature", "The Stripe-Signature header does not match.") from None
     event = json.loads(body)
     if event["object"] == "event":
         return event["type"], lambda: event["data"]["object"]
-    thin = stripe.parse_event_notification_without_verification(body)
+    thin = client.parse_event_notification_without_verification(body)
     return thin.type.removeprefix("v1."), lambda: thin.fetch_related_object().to_dict()
 
 
-def _fulfil(service: Service, checkout: StripeObject) -> bool:
+def _credit_purchase(service: Service, checkout: StripeObject) -> bool:
     """Credit a session once. False unless it is ours and paid."""
     metadata = checkout.get("metadata") or {}
     if CREDITS not in metadata or checkout["payment_status"] != "paid":
@@ -124,7 +128,10 @@ def _reverse(service: Service, checkout: StripeObject, charge: StripeObject) -> 
 
 
 def _dispute(service: Service, checkout: StripeObject, dispute: StripeObject) -> None:
-    """Each of its two entries is posted once, so a late event cannot undo a win."""
+    """Take back a disputed purchase's credits, and return them on a win.
+
+    Each entry is posted once, so a late event cannot undo a win.
+    """
     status = dispute["status"]
     if status.startswith("warning_") or (status == "prevented" and not dispute.get("balance_transactions")):
         return  # no money has moved
@@ -138,12 +145,10 @@ def _dispute(service: Service, checkout: StripeObject, dispute: StripeObject) ->
 
 @contextmanager
 def _stripe(service: Service, missing: str | None = None) -> Iterator[Any]:
-    """`missing` is what to say of a 404, where that is the caller's mistake."""
+    """Yield a Stripe client. `missing` is the message for a 404, where that is the caller's mistake."""
     config = service.config
     if not config.stripe_key:
-        raise Problem("not_found", "This site does not sell credits. Ask its operator for a key.")
-    import stripe
-
+        raise ServiceError("not_found", "This site does not sell credits. Ask its operator for a key.")
     stripe.enable_telemetry = False
     try:
         yield stripe.StripeClient(
@@ -154,7 +159,7 @@ def _stripe(service: Service, missing: str | None = None) -> Iterator[Any]:
         )
     except stripe.StripeError as error:
         if error.http_status == 404 and missing:
-            raise Problem("not_found", missing) from None
+            raise ServiceError("not_found", missing) from None
         # Not its message, which may quote part of the key.
         log.error(
             "Stripe failed",
@@ -164,4 +169,6 @@ def _stripe(service: Service, missing: str | None = None) -> Iterator[Any]:
             param=getattr(error, "param", None),
             stripe_request_id=error.request_id,
         )
-        raise Problem("dependency_failed", "The call to the payment service failed. Try again shortly.", 10) from None
+        raise ServiceError(
+            "dependency_failed", "The call to the payment service failed. Try again shortly.", 10
+        ) from None

@@ -3,11 +3,11 @@
 from pydantic import BaseModel
 from sqlalchemy import func, select
 
+from deepconvart.errors import ServiceError
 from deepconvart.service.context import Service
 from deepconvart.service.gallery.pages import PostView, public_post, view_post
 from deepconvart.service.gallery.removal import sync_post
 from deepconvart.service.logs import log
-from deepconvart.service.problems import Problem
 from deepconvart.service.quotas import Caller
 from deepconvart.service.tables import Post, Rating, Report
 
@@ -26,9 +26,9 @@ def rate(service: Service, caller: Caller, post_id: str, stars: int) -> PostView
         post = public_post(session, post_id)
         given = {each.voter: each.stars for each in session.scalars(select(Rating).filter_by(post_id=post_id))}
         if given.keys() & voters:
-            raise Problem("conflict", "You have rated this picture already.")
+            raise ServiceError("conflict", "You have rated this picture already.")
         if len(given) >= MAX_RATINGS:
-            raise Problem("conflict", "This picture has all the ratings that it can take.")
+            raise ServiceError("conflict", "This picture has all the ratings that it can take.")
         session.add(Rating(post_id=post_id, voter=voters[0], stars=stars))
         post.stars, post.ratings = sum(given.values()) + stars, len(given) + 1
     sync_post(service, post_id)
@@ -36,7 +36,7 @@ def rate(service: Service, caller: Caller, post_id: str, stars: int) -> PostView
 
 
 def report(service: Service, caller: Caller, post_id: str, reason: str) -> None:
-    """A second report replaces the first. Beyond the most, the operator has been told enough."""
+    """Record a report, in place of the caller's earlier one. Beyond MAX_REPORTS, it is only logged."""
     names = _pseudonyms(service, caller, post_id)
     with service.database.transaction() as session:
         public_post(session, post_id)
@@ -48,14 +48,14 @@ def report(service: Service, caller: Caller, post_id: str, reason: str) -> None:
 
 
 def open_reports(service: Service) -> list[Report]:
-    """Those of a withdrawn post too, since its owner may publish it again."""
+    """Return the reports of posts that are not taken down. A withdrawn post counts, since it may be published again."""
     query = select(Report).join(Post).where(Post.state != "taken_down").order_by(Report.created_at)
     with service.database.transaction() as session:
         return list(session.scalars(query))
 
 
 def ratings_by_method(service: Service) -> list[MethodRating]:
-    """Of the posts on show."""
+    """Return each method's mean rating over the public posts."""
     query = select(Post.method, func.sum(Post.stars), func.sum(Post.ratings)).where(
         Post.state == "public", Post.ratings > 0
     )
@@ -65,6 +65,9 @@ def ratings_by_method(service: Service) -> list[MethodRating]:
 
 
 def _pseudonyms(service: Service, caller: Caller, post_id: str) -> list[str]:
-    """They differ by post, so that the table does not list anyone's tastes. The first is the one to store."""
+    """Return the caller's names for one post, of which the first is stored.
+
+    They differ by post, so that the table does not list anyone's tastes.
+    """
     lasting = bool(caller.account_id)
     return [name for identity in caller.identities for name in service.signer.signatures(post_id, identity, lasting)]

@@ -4,11 +4,12 @@ from datetime import datetime
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from deepconvart.errors import ServiceError
+from deepconvart.service.adapters.database import paginate
 from deepconvart.service.context import Service
-from deepconvart.service.problems import Problem
 from deepconvart.service.tables import Post
 
 PAGE = 24
@@ -52,24 +53,28 @@ class Page(BaseModel):
 def read_page(service: Service, cursor: str | None) -> Page:
     if cursor:
         with service.database.transaction() as session:
-            return query_page(session, Post.id < cursor)
+            return query_page(session, cursor)
     try:
         return Page.model_validate_json(service.media.get(FIRST_PAGE))
     except FileNotFoundError:
         return Page()
 
 
-def query_page(session: Session, *conditions: ColumnElement[bool]) -> Page:
-    query = select(Post).where(Post.state == "public", *conditions).order_by(Post.id.desc())
-    views = list(map(view_post, session.scalars(query.limit(PAGE + 1))))
-    return Page(items=views[:PAGE], next=views[PAGE - 1].id if len(views) > PAGE else None)
+def query_page(session: Session, cursor: str | None = None) -> Page:
+    page = paginate(session, select(Post).filter_by(state="public"), Post.id, cursor, PAGE)
+    return Page(items=list(map(view_post, page.rows)), next=page.next)
+
+
+def read_post(service: Service, post_id: str) -> PostView:
+    with service.database.transaction() as session:
+        return view_post(public_post(session, post_id))
 
 
 def public_post(session: Session, post_id: str) -> Post:
-    """Locked."""
+    """Return a public post's row, locked."""
     post = session.get(Post, post_id, with_for_update=True)
     if post is None or post.state != "public":
-        raise Problem("not_found", "This picture is not in the gallery.")
+        raise ServiceError("not_found", "This picture is not in the gallery.")
     return post
 
 

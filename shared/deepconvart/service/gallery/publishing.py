@@ -6,6 +6,7 @@ from urllib.parse import urljoin
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from deepconvart.errors import ServiceError
 from deepconvart.images.encode import JPEG, encode
 from deepconvart.images.resize import shrink
 from deepconvart.methods import METHODS
@@ -15,12 +16,11 @@ from deepconvart.service.adapters.queues import Message
 from deepconvart.service.context import Service
 from deepconvart.service.gallery.pages import Credit, PostView, Shown, post_folder, view_post
 from deepconvart.service.gallery.removal import forget_lapsed, sync_post
-from deepconvart.service.jobs import lifecycle, outputs
+from deepconvart.service.jobs import outputs, records
+from deepconvart.service.jobs.specs import ImageSpec, StyleRef
 from deepconvart.service.jobs.view import LINK_SECONDS
 from deepconvart.service.logs import log
-from deepconvart.service.problems import Problem
 from deepconvart.service.quotas import Caller
-from deepconvart.service.recipes import Ingredient, Recipe
 from deepconvart.service.signing import new_id
 from deepconvart.service.tables import Job, Post
 from deepconvart.settings import SIZE_SETTINGS
@@ -33,50 +33,60 @@ IMAGE_FORMAT, THUMBNAIL_FORMAT = JPEG._replace(options={"quality": 88}), JPEG._r
 
 
 def draft(job: Job, title: str = "") -> Shown:
-    recipe, result = Recipe.model_validate(job.recipe), outputs.result_of(job)
-    if recipe.kind != "picture":
-        raise Problem("not_publishable", "The gallery shows pictures only.")
-    if "mask" in recipe.attachments or recipe.settings.get("subject") == "photo" or METHODS[recipe.method].photographic:
-        raise Problem("not_publishable", "This result may show your photo as it is, and photos stay private.")
-    if result.like_photo or recipe.settings["style_weight"] < FADE_WEIGHT:
-        raise Problem("not_publishable", "This result is nearly your photo, and photos stay private.")
-    if result.like_photo is None and (recipe.settings["style_weight"] < 1 or any(x.is_file for x in recipe.styles)):
-        raise Problem(
-            "not_publishable", "This result was never compared with your photo. Paint it again to publish it."
-        )
+    """Return what publishing the job would show, or raise if its result must stay private."""
+    spec, result = job.spec, outputs.result_of(job)
+    if not isinstance(spec, ImageSpec):
+        raise ServiceError("not_publishable", "The gallery shows pictures only.")
+    weight, keeps_subject = spec.settings.style_weight, dict(spec.settings).get("subject") == "photo"
+    if spec.settings.mask or keeps_subject or METHODS[spec.method].photographic:
+        raise ServiceError("not_publishable", "This result may show your photo as it is, and photos stay private.")
+    if result.like_photo or weight < FADE_WEIGHT:
+        raise ServiceError("not_publishable", "This result is nearly your photo, and photos stay private.")
+    if result.like_photo is None and (weight < 1 or any(style.input for style in spec.styles)):
+        detail = "This result was never compared with your photo. Paint it again to publish it."
+        raise ServiceError("not_publishable", detail)
     width, height = result.size.with_long_side(min(IMAGE_SIDE, max(result.size)))
-    settings = {name: value for name, value in recipe.settings.items() if name not in SIZE_SETTINGS}
-    styles = list(map(_credit, recipe.styles))
-    return Shown(title=title, width=width, height=height, method=recipe.method, settings=settings, styles=styles)
+    settings = {name: value for name, value in spec.shown_settings.items() if name not in SIZE_SETTINGS}
+    styles = list(map(_credit, spec.styles))
+    return Shown(title=title, width=width, height=height, method=spec.method, settings=settings, styles=styles)
 
 
-def published(session: Session, job: Job) -> PostView | None:
+def current_post(service: Service, job: Job) -> PostView | None:
+    """Return the job's post if it is public or waits for approval."""
+    with service.database.transaction() as session:
+        return _live_post(session, job)
+
+
+def _live_post(session: Session, job: Job) -> PostView | None:
     post = _post_of(session, job.id)
     live = post and (post.state == "public" or (post.state == "pending" and not outputs.is_expired(job)))
     return view_post(post) if post and live else None
 
 
 def publish(service: Service, caller: Caller, job: Job, title: str) -> PostView:
-    """Publishing again changes nothing. A withdrawn post comes back with its id, ratings and reports."""
+    """Publish a job's result, or queue it for approval.
+
+    Publishing again changes nothing. A withdrawn post comes back with its id, ratings and reports.
+    """
     waits = service.config.public and service.moderate is None
     with service.database.transaction() as session:
-        if view := published(session, job):
+        if view := _live_post(session, job):
             return view
         _check_room(service, session, job, waits)
-    shown = draft(job, title).model_dump()
+    shown = draft(job, title)
     quotas.take_publication(service, caller)
-    pictures = None if waits else _pictures(service, job)
+    pictures = None if waits else _render(service, job)
     if pictures and service.moderate:
         service.moderate(pictures["image"])
 
     with service.database.transaction() as session:
         lock(session, "gallery")
-        lifecycle.existing(lifecycle.locked(session, job.id))
-        if view := published(session, job):
+        records.existing(records.locked(session, job.id))
+        if view := _live_post(session, job):
             return view
         forget_lapsed(session)
-        post = _post_of(session, job.id) or Post(id=new_id("post"), job_id=job.id, method=job.recipe["method"])
-        post.state, post.shown = "pending", shown
+        post = _post_of(session, job.id) or Post(id=new_id("post"), job_id=job.id, method=shown.method)
+        post.state, post.shown = "pending", shown.model_dump()
         session.add(post)
         if pictures:
             _show(service, post, pictures)
@@ -88,7 +98,7 @@ def publish(service: Service, caller: Caller, job: Job, title: str) -> PostView:
 
 
 def pending(service: Service) -> list[tuple[Post, str]]:
-    """Oldest first, each with a link to its picture."""
+    """Return the posts that wait for approval, oldest first, each with a link to its picture."""
     query = select(Post, Job).join(Job, Job.id == Post.job_id).where(Post.state == "pending").order_by(Post.id)
     with service.database.transaction() as session:
         found = [(post, job, outputs.default_key(job)) for post, job in session.execute(query)]
@@ -96,10 +106,10 @@ def pending(service: Service) -> list[tuple[Post, str]]:
 
 
 def approve(service: Service, post_id: str) -> PostView:
-    """Until now the post had no public file."""
+    """Make a pending post public, which gives it its first public files."""
     with service.database.transaction() as session:
         job_id = _pending_post(session, post_id).job_id
-    pictures = _pictures(service, lifecycle.load(service, job_id))
+    pictures = _render(service, records.load(service, job_id))
     with service.database.transaction() as session:
         lock(session, "gallery")
         _show(service, post := _pending_post(session, post_id), pictures)
@@ -108,17 +118,17 @@ def approve(service: Service, post_id: str) -> PostView:
 
 
 def _post_of(session: Session, job_id: str) -> Post | None:
-    """The latest. The first release made a new one each time that a job was published."""
+    """Return the job's latest post. Release 0.1.0 made a new one each time that a job was published."""
     posts = session.scalars(select(Post).filter_by(job_id=job_id).order_by(Post.id)).all()
     if any(post.state == "taken_down" for post in posts):
-        raise Problem("not_publishable", "The site's operator removed this picture from the gallery.")
+        raise ServiceError("not_publishable", "The site's operator removed this picture from the gallery.")
     return posts[-1] if posts else None
 
 
 def _pending_post(session: Session, post_id: str) -> Post:
     post = session.get(Post, post_id)
     if post is None or post.state != "pending":
-        raise Problem("not_found", f"{post_id} is not waiting for approval.")
+        raise ServiceError("not_found", f"{post_id} is not waiting for approval.")
     return post
 
 
@@ -129,13 +139,13 @@ def _check_room(service: Service, session: Session, job: Job, waits: bool) -> No
     counts += [with_job.where(Post.state == "pending", Job.expires_at > time.time())] if waits else []
     if any(session.execute(count).scalar_one() >= service.config.gallery_posts for count in counts):
         log.warning("the gallery is full")
-        raise Problem("conflict", "The gallery is full.")
+        raise ServiceError("conflict", "The gallery is full.")
     own = with_job.where(Job.account_id == job.account_id, Post.state.in_(["public", "pending"]))
     if job.account_id and session.execute(own).scalar_one() >= ACCOUNT_POSTS:
-        raise Problem("conflict", f"An account has at most {ACCOUNT_POSTS} posts: withdraw one first.")
+        raise ServiceError("conflict", f"An account has at most {ACCOUNT_POSTS} posts: withdraw one first.")
 
 
-def _pictures(service: Service, job: Job) -> dict[str, bytes]:
+def _render(service: Service, job: Job) -> dict[str, bytes]:
     picture = shrink(outputs.original(service, job), IMAGE_SIDE)
     thumbnail = encode(shrink(picture, THUMBNAIL_SIDE).to_image(), THUMBNAIL_FORMAT)
     return {"image": encode(picture.to_image(), IMAGE_FORMAT), "thumbnail": thumbnail}
@@ -149,7 +159,7 @@ def _show(service: Service, post: Post, pictures: dict[str, bytes]) -> None:
     post.state = "public"
 
 
-def _credit(style: Ingredient) -> Credit:
+def _credit(style: StyleRef) -> Credit:
     preset = presets().get(style.name or "")
     if preset is None or style.learned:
         return Credit(name=None, weight=style.weight)

@@ -5,11 +5,11 @@ import time
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
+from deepconvart.errors import ServiceError
 from deepconvart.service.adapters.database import lock
 from deepconvart.service.adapters.queues import Message
 from deepconvart.service.context import Service
 from deepconvart.service.gallery.pages import FIRST_PAGE, post_folder, query_page
-from deepconvart.service.problems import Problem
 from deepconvart.service.tables import Job, Post, Rating, Report
 
 LAPSED_AT_ONCE = 500
@@ -21,11 +21,11 @@ def withdraw(service: Service, job_id: str) -> None:
 
 
 def take_down(service: Service, post_id: str) -> None:
-    """It holds for the post's job, even if the post is withdrawn or pending now."""
+    """Remove a post for good. That holds for its job, even if the post is withdrawn or pending now."""
     with service.database.transaction() as session:
         post = session.get(Post, post_id)
     if post is None:
-        raise Problem("not_found", f"{post_id} is not in the gallery.")
+        raise ServiceError("not_found", f"{post_id} is not in the gallery.")
     with service.disk.using_reserve():
         _remove(service, post.job_id, "taken_down")
 

@@ -5,51 +5,39 @@ A sweep on a timer would do the same, but would keep the database from ever slee
 
 import time
 
-from sqlalchemy import update
-
 from deepconvart.service import webhooks
 from deepconvart.service.adapters.queues import MAX_DELAY, Message
 from deepconvart.service.context import Service
-from deepconvart.service.jobs import lifecycle
-from deepconvart.service.jobs.queueing import enqueue
+from deepconvart.service.jobs import lifecycle, records
 from deepconvart.service.jobs.view import view_job
 from deepconvart.service.signing import age_of
 from deepconvart.service.tables import Account, Job
 
 MAX_WAIT = 6 * 3600
-WEBHOOK_RETRY_SECONDS = (15, 60, 300, 900, 3600, 7200)
 
 
 def check_job(service: Service, job_id: str) -> None:
-    with service.database.transaction() as session:
-        job = lifecycle.locked(session, job_id)
-        if job and _needs_cpu(job) and (job.seconds > service.config.job_seconds or _age(job) > MAX_WAIT):
-            lifecycle.finish(service, session, job, "failed", lifecycle.GAVE_UP)
+    def is_hopeless(job: Job) -> bool:
+        return _needs_cpu(job) and (job.seconds > service.config.job_seconds or _age(job) > MAX_WAIT)
+
+    job = lifecycle.give_up(service, job_id, when=is_hopeless)
     if job is None:  # deleted, still being recorded, or its request was killed
         if (wait := lifecycle.RECORDING_SECONDS - age_of(job_id)) > 0:
             service.chores.send(Message(task="check", id=job_id), delay=max(wait, 1))
         else:
-            service.files.delete(lifecycle.inputs_folder(job_id))
+            service.files.delete(records.inputs_folder(job_id))
         return
 
     if job.finished:
-        service.files.delete(lifecycle.inputs_folder(job.id))
+        service.files.delete(records.inputs_folder(job.id))
         due = job.webhook_due and _notify(service, job_id)
     else:
         if _needs_cpu(job):
-            enqueue(service, job_id)
+            lifecycle.enqueue(service, job_id)
         due = time.time() + max(service.config.lease_seconds, _age(job) / 2)
         due = min(due, job.gpu_until) if job.gpu_until > time.time() else due
     if due:
         service.chores.send(Message(task="check", id=job_id), delay=min(max(due - time.time(), 1), MAX_DELAY))
-
-
-def give_up(service: Service, job_id: str) -> None:
-    """For a job whose message has failed too often. Its check does the rest."""
-    with service.database.transaction() as session:
-        job = lifecycle.locked(session, job_id)
-        if job and lifecycle.is_waiting(job):
-            lifecycle.finish(service, session, job, "failed", lifecycle.GAVE_UP)
 
 
 def _needs_cpu(job: Job) -> bool:
@@ -63,17 +51,15 @@ def _age(job: Job) -> float:
 def _notify(service: Service, job_id: str) -> float | None:
     """Send the webhook if it is due. Returns when it is due next."""
     with service.database.transaction() as session:
-        job = lifecycle.locked(session, job_id)
+        job = records.locked(session, job_id)
         if not (job and job.webhook and job.webhook_due):
             return None
         if job.webhook_due > time.time():
             return job.webhook_due
         # The retry is booked first, so that a second check does not send it too, and a crash does not lose it.
-        waits = WEBHOOK_RETRY_SECONDS[job.webhook_tries :]
-        job.webhook_due, job.webhook_tries = time.time() + waits[0] if waits else None, job.webhook_tries + 1
+        lifecycle.book_webhook(job)
         secret = session.get_one(Account, job.account_id).webhook_secret
     if not webhooks.deliver(job.webhook, secret, f"msg_{job.id}", view_job(service, job, job.site).model_dump_json()):
         return job.webhook_due
-    with service.database.transaction() as session:
-        session.execute(update(Job).filter_by(id=job_id).values(webhook_due=None))
+    lifecycle.end_webhook(service, job_id)
     return None

@@ -4,10 +4,9 @@ import time
 from io import BytesIO
 
 from PIL import Image
-from pydantic import BaseModel
 
-from deepconvart.errors import ImageError
-from deepconvart.images import Crop, Picture, Pixels, Size
+from deepconvart.errors import ImageError, ServiceError
+from deepconvart.images import Picture, Pixels, Size
 from deepconvart.images.decode import read_picture
 from deepconvart.images.encode import FORMATS, JPEG, encode
 from deepconvart.images.resize import shrink
@@ -15,9 +14,9 @@ from deepconvart.service import quotas
 from deepconvart.service.adapters.queues import MAX_DELAY, Message
 from deepconvart.service.config import DAY
 from deepconvart.service.context import Service
-from deepconvart.service.jobs import lifecycle
-from deepconvart.service.orders.base import ENCODING_SECONDS, Product
-from deepconvart.service.problems import Problem
+from deepconvart.service.jobs import records
+from deepconvart.service.jobs.runners.base import ENCODING_SECONDS
+from deepconvart.service.jobs.specs import ImageSpec, JobResult
 from deepconvart.service.quotas import Caller
 from deepconvart.service.tables import Job
 from deepconvart.video import formats
@@ -26,24 +25,9 @@ SKETCH_SIDE = 768
 MAX_COPIES = 12
 
 
-class Result(BaseModel):
-    width: int | None  # a learned style has no size
-    height: int | None
-    format: str  # of the copy that is handed out by default
-    like_photo: bool | None = None  # None if it was not judged
-    crop: Crop | None = None
-    lossless: str = "png"
-
-    @property
-    def size(self) -> Size:
-        return Size(self.width or 0, self.height or 0)
-
-
-def store(service: Service, job: Job, product: Product) -> Result:
-    for format, file in product.files.items():
+def store(service: Service, job: Job, files: dict[str, bytes]) -> None:
+    for format, file in files.items():
         service.files.put(_key(job, format), file)
-    width, height = product.size or (None, None)
-    return Result.model_validate(product._asdict() | {"width": width, "height": height})
 
 
 def store_sketch(service: Service, job: Job, pixels: Pixels) -> None:
@@ -55,7 +39,7 @@ def sketch(service: Service, caller: Caller, job: Job) -> bytes:
     try:
         jpeg = service.files.get(_sketch_key(job))
     except FileNotFoundError:
-        raise Problem("no_output", "The job has nothing to show yet.") from None
+        raise ServiceError("no_output", "The job has nothing to show yet.") from None
     quotas.spend_as_owner(service, caller, sent=len(jpeg))
     return jpeg
 
@@ -66,41 +50,44 @@ def media_type(suffix: str) -> str:
 
 
 def default_key(job: Job) -> str | None:
-    return _key(job, job.result["format"]) if job.result and not is_expired(job) else None
+    return _key(job, job.result.format) if job.result and not is_expired(job) else None
 
 
 def is_expired(job: Job) -> bool:
     return job.expires_at is not None and job.expires_at < time.time()
 
 
-def result_of(job: Job) -> Result:
+def result_of(job: Job) -> JobResult:
     if job.result is None:
-        raise Problem("no_output", f"The job has no output: its status is {job.status}.")
+        raise ServiceError("no_output", f"The job has no output: its status is {job.status}.")
     if is_expired(job):
-        raise Problem("expired", "This result has expired and been deleted.")
-    return Result.model_validate(job.result)
+        raise ServiceError("expired", "This result has expired and been deleted.")
+    return job.result
 
 
 def check_format(size: Size, format: str, advice: str = "") -> None:
     if max(size) > (longest := FORMATS[format].max_side):
         detail = f"{FORMATS[format].name} holds at most {longest} pixels a side: ask for PNG."
-        raise Problem("invalid_output", detail).advising(advice)
+        raise ServiceError("invalid_output", detail).with_advice(advice)
 
 
 def copy(service: Service, caller: Caller, job: Job, size: int | None, format: str | None) -> tuple[str, int]:
-    """The key and length of the result with this long side. A copy is made the first time that it is asked for."""
-    result = result_of(job)
+    """Return the key and length of the result with this long side.
+
+    A copy is made the first time that it is asked for.
+    """
+    result, spec = result_of(job), job.spec
     full, format = max(result.size), format or result.format
-    if job.recipe.get("kind", "picture") != "picture":
+    if not isinstance(spec, ImageSpec):
         if size or format != result.format:
-            raise Problem("invalid_output", "Only a picture can be had in another size or format.")
+            raise ServiceError("invalid_output", "Only a picture can be had in another size or format.")
     elif size and size > full:
-        raise Problem("invalid_output", f"This result's long side is {full}. A larger one is a new job.")
+        raise ServiceError("invalid_output", f"This result's long side is {full}. A larger one is a new job.")
     else:
         check_format(result.size.with_long_side(size or full), format)
     as_made = size in (None, full) and format in (result.format, result.lossless)
     name = f"painting.{format}" if size in (None, full) else f"painting-{size}.{format}"
-    key = f"{attempt_folder(job) if as_made else lifecycle.copies_folder(job.id)}/{name}"
+    key = f"{attempt_folder(job) if as_made else records.copies_folder(job.id)}/{name}"
 
     counted = quotas.is_download_counted(service, caller, job.id, job.expires_at or 0)
     length = service.files.size(key)
@@ -109,7 +96,7 @@ def copy(service: Service, caller: Caller, job: Job, size: int | None, format: s
     if length is None:
         _check_room(service, caller, job)
         quotas.spend_as_owner(service, caller, seconds=counted * result.size.area * ENCODING_SECONDS)
-        same_print = bool(job.recipe["settings"].get("print_size"))
+        same_print = isinstance(spec, ImageSpec) and bool(spec.settings.print_size)
         data = encode(shrink(original(service, job), size or full, same_print).to_image(), FORMATS[format])
         _keep_copy(service, caller, job, key, data)
         length = len(data)
@@ -133,29 +120,32 @@ def original(service: Service, job: Job) -> Picture:
 
 
 def attempt_folder(job: Job) -> str:
-    """A worker that has lost its lease may still be writing, so each attempt has its own."""
-    return f"{lifecycle.results_folder(job.id)}/{job.attempt}"
+    """Return the folder of this attempt's results.
+
+    Each has its own, since a worker that lost its lease may still write.
+    """
+    return f"{records.results_folder(job.id)}/{job.attempt}"
 
 
 def _check_room(service: Service, caller: Caller, job: Job) -> None:
     limited = service.config.public or caller.account_id
-    if limited and len(service.files.keys(lifecycle.copies_folder(job.id))) >= MAX_COPIES:
+    if limited and len(service.files.keys(records.copies_folder(job.id))) >= MAX_COPIES:
         detail = f"A result has at most {MAX_COPIES} other sizes and formats in a day. Ask for one of those."
-        raise Problem("allowance_spent", detail, retry_after=DAY)
+        raise ServiceError("allowance_spent", detail, retry_after=DAY)
 
 
 def _keep_copy(service: Service, caller: Caller, job: Job, key: str, data: bytes) -> None:
-    """Under the job's lock, which deleting it takes too."""
+    """Store a copy under the job's lock, so that it cannot outlive a deletion."""
     if (left := (job.expires_at or 0) - time.time()) < DAY:  # the store would keep it longer than its result
-        service.chores.send(Message(task="discard", id=lifecycle.copies_folder(job.id)), min(max(left, 0), MAX_DELAY))
+        service.chores.send(Message(task="discard", id=records.copies_folder(job.id)), min(max(left, 0), MAX_DELAY))
     with service.database.transaction() as session:
-        result_of(lifecycle.existing(lifecycle.locked(session, job.id)))
+        result_of(records.existing(records.locked(session, job.id)))
         _check_room(service, caller, job)
         service.files.put(key, data)
 
 
-def _deleted() -> Problem:
-    return Problem("expired", "This result has been deleted.")
+def _deleted() -> ServiceError:
+    return ServiceError("expired", "This result has been deleted.")
 
 
 def _sketch_key(job: Job) -> str:

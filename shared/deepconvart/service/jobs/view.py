@@ -1,22 +1,17 @@
 """A job as its owner sees it, in replies and in webhooks."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import urljoin
 
 from pydantic import BaseModel, Field
 
 from deepconvart.service.context import Service
 from deepconvart.service.jobs import outputs
-from deepconvart.service.recipes import Ingredient, Kind, Recipe
+from deepconvart.service.jobs.specs import JobError, JobSpec, LearnStyleSpec, StyleChoice
 from deepconvart.service.tables import Job, Status
 
 LINK_SECONDS = 900
-
-
-class Failure(BaseModel):
-    code: str
-    detail: str
 
 
 class JobUrls(BaseModel):
@@ -29,7 +24,7 @@ class JobUrls(BaseModel):
 
 class JobView(BaseModel):
     id: str
-    kind: Kind
+    kind: Literal["picture", "video", "style"]
     status: Status
     progress: float = Field(description="From 0 to 1.")
     output: str | None = Field(description="A link to the result that needs no key. An account's lasts 15 minutes.")
@@ -39,11 +34,11 @@ class JobView(BaseModel):
     crop: list[float] | None = Field(
         default=None, description="The part of the photo that a print shows: left, top, width and height, from 0 to 1."
     )
-    error: Failure | None
+    error: JobError | None
     cost: int = Field(description="Credits charged, less any refund.")
     method: str
     settings: dict[str, Any]
-    styles: list[Ingredient]
+    styles: list[StyleChoice]
     token: str | None = Field(description="For a job made without a key: whoever has it owns the job.")
     urls: JobUrls
     created_at: datetime
@@ -55,16 +50,23 @@ def view_job(service: Service, job: Job, site: str) -> JobView:
     token = None if job.account_id else service.signer.sign("job", job.id)
     home, query, key = f"{site}/v1/jobs/{job.id}", f"?token={token}" if token else "", outputs.default_key(job)
     urls = {"get": home + query} | {to: f"{home}/{to}{query}" for to in ("cancel", "output", "sketch", "publication")}
-    # A visitor's downloads go through the API, where they are rationed.
+    # A visitor's downloads go through the API, where they take quota.
     output = key and (urls["output"] if token else urljoin(site, service.files.download_url(key, LINK_SECONDS)))
     columns = ("id", "status", "progress", "error", "cost", "created_at", "finished_at", "expires_at")
     return JobView.model_validate(
         {
             **{name: getattr(job, name) for name in columns},
-            **dict(Recipe.model_validate(job.recipe)),
-            **(job.result or {}),
+            **_view_spec(job.spec),
+            **dict(job.result or {}),
             "output": output,
             "token": token,
             "urls": urls,
         }
     )
+
+
+def _view_spec(spec: JobSpec) -> dict[str, Any]:
+    if isinstance(spec, LearnStyleSpec):
+        settings = {"name": spec.name, "steps": spec.steps}
+        return {"kind": spec.kind, "method": "stylebank", "settings": settings, "styles": []}
+    return {"kind": spec.kind, "method": spec.method, "settings": spec.shown_settings, "styles": spec.styles}

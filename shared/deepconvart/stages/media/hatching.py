@@ -50,14 +50,14 @@ def _darkness(light: Field) -> Field:
 
 
 def _streaks(sheet: Sheet, angle: float) -> Pixels:
-    """Noise that is stretched along an angle."""
+    """Return noise that is stretched along an angle."""
     noise = sheet.random.standard_normal((256, 256), np.float32)
     turn = np.diag([1 / STROKE_LENGTH, 1 / STROKE_WIDTH]) @ cv2.getRotationMatrix2D((0, 0), angle, 1)
     return cv2.warpAffine(noise, turn, sheet.size, None, cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP, cv2.BORDER_WRAP)
 
 
 def _lines(distance: Pixels, width: Field) -> Field:
-    """The share of each pixel that is covered by lines of this width, which is a share of their period."""
+    """Return the share of each pixel that is covered by lines of this width, which is a share of their period."""
     from_centre = abs(distance % PERIOD - PERIOD / 2)
     half = width * PERIOD / 2
     return (np.minimum(from_centre + 0.6, half) - np.maximum(from_centre - 0.6, -half)).clip(0) / 1.2

@@ -44,14 +44,14 @@ class Sheet:
 
     @cached_property
     def inside(self) -> Field:
-        """0 in a ragged margin, and 1 within it."""
+        """A mask that is 0 in a ragged margin, and 1 within it."""
         across, down = (np.minimum(np.arange(side), np.arange(side)[::-1]).astype(np.float32) for side in self.size)
         short = min(self.size)
         depth = np.minimum.outer(down, across) / short + MARGIN_RAGGEDNESS * (self.noise(short / 9) + self.noise(9) / 3)
         return (depth / MARGIN - 0.4).clip(0, 1)
 
     def noise(self, spread: float, channels: tuple[int, ...] = ()) -> Pixels:
-        """Smooth noise with a deviation of 1, whose features are about `spread` pixels wide."""
+        """Return smooth noise with a deviation of 1, whose features are about `spread` pixels wide."""
         coarse = self.random.standard_normal((*np.add(self.size.scaled(1 / spread)[::-1], 1), *channels), np.float32)
         return cv2.resize(coarse, self.size, interpolation=cv2.INTER_CUBIC)
 

@@ -32,7 +32,10 @@ def tiles(picture: Pixels, sheet: Sheet) -> Pixels:
 
 
 def _from_outlines(sheet: Sheet, size: Size) -> Pixels:
-    """Each pixel's distance from the nearest long outline. A video has only its border, so that its tiles stay put."""
+    """Return each pixel's distance from the nearest long outline.
+
+    A video has only its border, so that its tiles stay put.
+    """
     edges = np.full(size[::-1], 255, np.uint8)
     if not sheet.is_video:
         found, _ = cv2.findContours(cv2.Canny(blur(sheet.forms, 1.5), 40, 110), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)

@@ -39,7 +39,7 @@ def _own_colours(sheet: Sheet) -> Pixels:
 
 
 def _own_light(sheet: Sheet) -> Field:
-    """The photo's luma with its full range, lighter middle tones and more local contrast. Skin keeps its own."""
+    """Return the photo's luma with its full range, lighter middle tones and more local contrast. Skin keeps its own."""
     grey = luma(sheet.forms)
     black, white = np.quantile(grey[::6, ::6], [0.01, 0.99])
     levels = ((LEVELS - min(black, 50)) / (max(white, 200) - min(black, 50))).clip(0.01, 1)
@@ -53,7 +53,7 @@ def _own_light(sheet: Sheet) -> Field:
 
 
 def _bared(picture: Pixels, sheet: Sheet) -> Pixels:
-    """Lights become paper. A background behind a subject is only indicated, and the margin is left empty."""
+    """Replace the lights with bare paper. A background behind a subject is faded, and the margin is left empty."""
     behind = (1 - sheet.subject) * min(1, 10 * float(sheet.subject.mean()))
     plain = np.maximum(behind, 0.5 * (1 - sheet.subject) * (1 - cv2.resize(find_edges(sheet.photo), sheet.size)))
     start, darkest = (pair[0] + (pair[1] - pair[0]) * plain for pair in (BARE_FROM, DARKEST))

@@ -1,1 +1,1 @@
-"""What each network is taught, and from what."""
+"""Each network's training data and losses."""

@@ -57,7 +57,7 @@ class DeepConvArtObjective(PaintingObjective):
 
 
 def _sample_batch(config: TrainConfig, photos: Sources, paintings: Sources, random: Generator, _: float) -> Tensors:
-    """The first photo is its own style, which teaches the network to reconstruct."""
+    """Return a batch. The first photo is its own style, which teaches the network to reconstruct."""
     batch, half = sample_photo_batch(photos, paired(config.batch), config.crop, random), config.batch // 2
     return batch | {
         "paintings": torch.cat([batch["photos"][:1], sample_crops(paintings, half - 1, config.crop, random, 0.35)]),

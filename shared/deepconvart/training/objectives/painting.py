@@ -1,4 +1,4 @@
-"""What the lessons of the painting networks share: how a batch of results is scored."""
+"""What the objectives of the painting networks share: how a batch of results is scored."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -32,7 +32,10 @@ class PaintingObjective(Objective):
     def score(
         self, paint: Callable[[Tensor], Tensor], batch: Tensors, wanted: StyleFeatures, weights: LossWeights
     ) -> Tensors:
-        """`paint` turns the batch's photos into results, where result i is of photo `batch["photo_of"][i]`."""
+        """Return the weighted losses.
+
+        `paint` turns the batch's photos into results, where result i is of photo `batch["photo_of"][i]`.
+        """
         rows, result = batch["photo_of"], paint(batch["photos"])
         seen, photos = (losses.window(each, batch["corner"]) for each in (result, batch["photos"]))
         maps = self.vgg_features(seen)
@@ -67,6 +70,6 @@ def sample_photo_batch(
 
 
 def paired(batch: int) -> Tensor:
-    """Each photo serves two results, which halves the work of reading them."""
+    """Return each result's photo. A photo serves two results, which halves the work of encoding."""
     first = torch.arange(batch // 2)
     return torch.cat([first, first.roll(1)])

@@ -62,7 +62,9 @@ class SubjectObjective(Objective):
 
 
 def start_from_imagenet(network: SubjectNet) -> None:
-    """timm and torchvision name the same layers differently, so they are paired in the order in which they run."""
+    """Load the encoder's ImageNet weights. timm and torchvision name the same layers differently, so they are paired in
+    the order in which they run.
+    """
     stored = load_backbone(MOBILENET)
     blocks = sorted({name[: len("blocks.0.0")] for name in stored if name.startswith("blocks")})
     names = [

@@ -48,7 +48,10 @@ class UStyleObjective(Objective):
 
 
 def _sample_batch(config: TrainConfig, photos: Sources, underwater: Sources, random: Generator, done: float) -> Tensors:
-    """On photos, the blocks open one by one from the finest. Recolouring covers waters that the pictures lack."""
+    """Return a batch.
+
+    On photos, the blocks are enabled one by one from the finest. Recolouring covers waters that the pictures lack.
+    """
     levels = min(1 + int(done / PHOTO_SHARE * len(CHANNELS)), len(CHANNELS))
     crops = sample_crops(
         photos if done < PHOTO_SHARE else underwater, config.batch, config.crop, random, recoloured=0.4
@@ -57,7 +60,7 @@ def _sample_batch(config: TrainConfig, photos: Sources, underwater: Sources, ran
 
 
 def _lab(image: Tensor) -> Tensor:
-    """CIELAB, with smooth curves in place of its linear toes, whose gradients are better."""
+    """Convert to CIELAB, with smooth curves in place of its linear toes, since their gradients are better."""
     linear = ((image.clamp(min=0) + 0.055) / 1.055) ** 2.4
     x, y, z = (torch.einsum("ij,bjhw->ibhw", image.new_tensor(XYZ), linear) + 0.002) ** (1 / 3)
     return torch.stack([116 * y, 500 * (x - y), 200 * (y - z)], 1)

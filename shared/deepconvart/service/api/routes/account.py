@@ -6,13 +6,11 @@ from typing import Annotated
 import anyio
 from fastapi import APIRouter, Header, Path, Query, Request
 from pydantic import BaseModel, ConfigDict, Field
-from sqlalchemy import select
 
 from deepconvart.service.api.dependencies import AccountIdDep, BuyerDep, ServiceDep, SiteDep
 from deepconvart.service.api.validation import Body
 from deepconvart.service.billing import accounts, ledger, payments
 from deepconvart.service.signing import id_pattern
-from deepconvart.service.tables import Account, Entry
 
 router = APIRouter(tags=["account"])
 
@@ -70,8 +68,7 @@ class Claimed(BaseModel):
 
 @router.get("/account")
 def account(service: ServiceDep, account_id: AccountIdDep) -> AccountView:
-    with service.database.transaction() as session:
-        row, keys = session.get_one(Account, account_id), accounts.live_keys(session, account_id)
+    row, keys = accounts.read_account(service, account_id)
     views = [KeyView.model_validate(key) for key in keys]
     return AccountView(id=row.id, credits=row.credits, webhook_secret=row.webhook_secret, keys=views)
 
@@ -84,18 +81,14 @@ def usage(
     limit: Annotated[int, Query(ge=1, le=200)] = 50,
 ) -> Usage:
     """The ledger, newest first."""
-    query = select(Entry).filter_by(account_id=account_id).order_by(Entry.id.desc()).limit(limit + 1)
-    with service.database.transaction() as session:
-        entries = list(session.scalars(query.where(Entry.id < cursor) if cursor else query))
-    views = [EntryView.model_validate(entry) for entry in entries[:limit]]
-    return Usage(items=views, next=entries[limit - 1].id if len(entries) > limit else None)
+    page = ledger.list_entries(service, account_id, cursor, limit)
+    return Usage(items=[EntryView.model_validate(entry) for entry in page.rows], next=page.next)
 
 
 @router.post("/account/keys", status_code=201)
 def create_key(service: ServiceDep, account_id: AccountIdDep) -> NewKey:
     """To rotate a key, make a new one, put it to use, and then revoke the old."""
-    with service.database.transaction() as session:
-        key, text = accounts.issue_key(session, service.signer, account_id)
+    key, text = accounts.add_key(service, account_id)
     return NewKey(id=key.id, key=text)
 
 
@@ -103,8 +96,7 @@ def create_key(service: ServiceDep, account_id: AccountIdDep) -> NewKey:
 def revoke_key(
     service: ServiceDep, account_id: AccountIdDep, key_id: Annotated[str, Path(pattern=id_pattern("key"))]
 ) -> None:
-    with service.database.transaction() as session:
-        accounts.revoke_own_key(session, account_id, key_id)
+    accounts.revoke_own_key(service, account_id, key_id)
 
 
 @router.post("/checkout", status_code=201)

@@ -1,4 +1,4 @@
-"""What the service offers. These replies are constant, so they are not rationed."""
+"""What the service offers. These replies are constant, so they take no quota."""
 
 from typing import Any
 

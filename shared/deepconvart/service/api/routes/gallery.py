@@ -36,8 +36,7 @@ class Complaint(Body):
 
 @router.get("/jobs/{job_id}/publication")
 def publication(service: ServiceDep, job: OwnJobDep) -> Publication:
-    with service.database.transaction() as session:
-        post = publishing.published(session, job)
+    post = publishing.current_post(service, job)
     return Publication(draft=None if post else publishing.draft(job), post=post)
 
 
@@ -74,8 +73,7 @@ def ratings(service: ServiceDep, _: CallerDep) -> list[feedback.MethodRating]:
 
 @router.get("/gallery/{post_id}")
 def post(service: ServiceDep, _: CallerDep, post_id: PostId) -> PostView:
-    with service.database.transaction() as session:
-        return pages.view_post(pages.public_post(session, post_id))
+    return pages.read_post(service, post_id)
 
 
 @router.post("/gallery/{post_id}/rating")

@@ -3,15 +3,15 @@
 import time
 from functools import partial
 from pathlib import PurePosixPath
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 from urllib.parse import urljoin
 
 import anyio
 from fastapi import APIRouter, Header, Query, Request, Response
 from fastapi.responses import JSONResponse, RedirectResponse
 from pydantic import BaseModel
-from sqlalchemy import select
 
+from deepconvart.errors import ServiceError
 from deepconvart.images.encode import FORMATS
 from deepconvart.service import quotas
 from deepconvart.service.api.dependencies import (
@@ -24,19 +24,17 @@ from deepconvart.service.api.dependencies import (
     SubmitterDep,
     UnmeteredCallerDep,
 )
-from deepconvart.service.api.error_handlers import problem_reply
-from deepconvart.service.api.forms import FieldsDep, JobForm, documented, read_job_order
-from deepconvart.service.api.negotiation import IMAGE_REPLY, MAX_WAIT, wait_seconds, wanted_format, wants_image
-from deepconvart.service.api.ordering import place_order
-from deepconvart.service.api.validation import parse
+from deepconvart.service.api.error_handlers import error_response
+from deepconvart.service.api.forms import FieldsDep, JobForm, documented, parse_painting_form
+from deepconvart.service.api.negotiation import IMAGE_REPLY, MAX_WAIT, Accept, wait_seconds, wanted_format, wants_image
+from deepconvart.service.api.submission import read_job, submit_request
 from deepconvart.service.context import Service
-from deepconvart.service.jobs import lifecycle, outputs
+from deepconvart.service.jobs import lifecycle, outputs, records
 from deepconvart.service.jobs.delete import delete_job
+from deepconvart.service.jobs.runners.base import QUICK_SECONDS, JobRunner
+from deepconvart.service.jobs.runners.image import ImageRunner
 from deepconvart.service.jobs.view import JobView, view_job
 from deepconvart.service.logs import log
-from deepconvart.service.orders.base import QUICK_SECONDS, Order
-from deepconvart.service.orders.picture import PictureOrder
-from deepconvart.service.problems import Problem
 from deepconvart.service.quotas import Caller
 from deepconvart.service.tables import Job
 
@@ -60,29 +58,30 @@ async def create(
     caller: SubmitterDep,
     site: SiteDep,
     fields: FieldsDep,
+    accept: Accept = "",
     prefer: Prefer = "",
     idempotency_key: IdempotencyKey = None,
 ) -> Response:
     """Paint a photo or a video. With `Accept: image/*` the reply is the picture, or a 303 to it."""
-    form, as_image = parse(JobForm, fields), wants_image(request)
+    form, as_image = parse_painting_form(JobForm, fields), wants_image(accept)
     prefer_async = "respond-async" in prefer.lower() and not as_image
 
-    def read() -> Order:
-        order = read_job_order(service, caller, form, still=as_image)
-        if as_image and isinstance(order, PictureOrder):
-            service.config.require(order.tier)
-            _check_inline(order, wanted_format(request) or "png")
-        return order
+    def read() -> JobRunner[Any]:
+        runner = read_job(service, caller, form, still=as_image)
+        if as_image and isinstance(runner, ImageRunner):
+            service.config.require(runner.tier)
+            _check_inline(runner, wanted_format(accept) or "png")
+        return runner
 
-    def here(order: Order) -> bool:
+    def inline(runner: JobRunner[Any]) -> bool:
         # On Lambda, a job that began too late in its request would be cut off.
-        in_time = time.monotonic() + order.estimate_cost.seconds < request.state.started + MAX_WAIT
-        return order.quick and in_time and not prefer_async
+        in_time = time.monotonic() + runner.estimate.seconds < request.state.started + MAX_WAIT
+        return runner.is_quick and in_time and not prefer_async
 
-    job = await place_order(request, caller, site, form, idempotency_key, read, here)
+    job = await submit_request(request, caller, site, form, idempotency_key, read, inline)
     job = await _wait(request, service, caller, job, MAX_WAIT if as_image else wait_seconds(prefer))
     if as_image:
-        return await anyio.to_thread.run_sync(_send_picture, service, caller, site, job, wanted_format(request))
+        return await anyio.to_thread.run_sync(_send_picture, service, caller, site, job, wanted_format(accept))
     view = view_job(service, job, site)
     return JSONResponse(view.model_dump(mode="json"), 201, {"Location": view.urls.get})
 
@@ -90,8 +89,7 @@ async def create(
 @router.post("/wake", status_code=204)
 def wake(service: ServiceDep, _: CallerDep) -> None:
     """Wake the database, which may be paused, because a job is on its way."""
-    with service.database.transaction() as session:
-        session.connection()
+    service.database.wake()
 
 
 @router.get("")
@@ -103,11 +101,8 @@ def list_jobs(
     limit: Annotated[int, Query(ge=1, le=100)] = 20,
 ) -> JobPage:
     """The account's jobs, newest first."""
-    query = select(Job).filter_by(account_id=account_id).order_by(Job.id.desc()).limit(limit + 1)
-    with service.database.transaction() as session:
-        jobs = list(session.scalars(query.where(Job.id < cursor) if cursor else query))
-    views = [view_job(service, job, site) for job in jobs[:limit]]
-    return JobPage(items=views, next=views[-1].id if len(jobs) > limit else None)
+    page = records.list_jobs(service, account_id, cursor, limit)
+    return JobPage(items=[view_job(service, job, site) for job in page.rows], next=page.next)
 
 
 @router.get("/{job_id}")
@@ -158,39 +153,39 @@ async def output(
     return await request.app.state.file_limiter.run(lambda: _send_output(service, caller, site, job, size, name))
 
 
-def _check_inline(order: PictureOrder, format: str) -> None:
-    """Refuse an order whose picture could not be the reply."""
+def _check_inline(runner: ImageRunner, format: str) -> None:
+    """Refuse a job whose picture could not be the reply."""
 
-    def fits(other: PictureOrder) -> bool:
-        return other.quick and max(other.size) <= FORMATS[format].max_side
+    def fits(other: ImageRunner) -> bool:
+        return other.is_quick and max(other.size) <= FORMATS[format].max_side
 
-    if not fits(order):
-        advice = order.advice(fits)
-        outputs.check_format(order.size, format, advice)
+    if not fits(runner):
+        advice = runner.advice(fits)
+        outputs.check_format(runner.size, format, advice)
         detail = f"Only a job of under {QUICK_SECONDS} s answers with its picture. Ask for JSON, and poll."
-        raise Problem("too_slow", detail).advising(advice)
+        raise ServiceError("too_slow", detail).with_advice(advice)
 
 
 async def _wait(request: Request, service: Service, caller: Caller, job: Job, seconds: float) -> Job:
-    """If waiting is not possible, the caller still gets the job as it was."""
+    """Wait for the job to end. If waiting is not possible, return the job as it was."""
     try:
         if seconds and not job.finished:  # on Lambda, waiting costs as much as painting
             await anyio.to_thread.run_sync(partial(quotas.spend_as_owner, service, caller, seconds=seconds))
         while not job.finished and time.monotonic() < request.state.started + seconds:
             await anyio.sleep(POLL_SECONDS)
-            job = await anyio.to_thread.run_sync(lifecycle.load, service, job.id)
-    except Problem as problem:
+            job = await anyio.to_thread.run_sync(records.load, service, job.id)
+    except ServiceError as problem:
         if problem.code == "not_found":
             raise
     return job
 
 
 def _send_picture(service: Service, caller: Caller, site: str, job: Job, format: str | None) -> Response:
-    """The job has been paid for, so every reply names it."""
+    """Reply with the job's picture, its error or a redirect. The job has been paid for, so every reply names it."""
     url = view_job(service, job, site).urls.output
     reply: Response
     if job.error:
-        reply = problem_reply(None, Problem(job.error["code"], job.error["detail"]))
+        reply = error_response(None, ServiceError(job.error.code, job.error.detail))
     elif not job.finished:  # not an error: a client would send it again, and pay again
         reply = RedirectResponse(_with_query(url, format), 303)
     else:

@@ -1,5 +1,6 @@
 """Styles that are learnt for StyleBank. They belong to an account, or in the studio to its owner."""
 
+from functools import partial
 from urllib.parse import urljoin
 
 from fastapi import APIRouter, Request, Response
@@ -7,13 +8,10 @@ from pydantic import BaseModel, Field
 
 from deepconvart.service import styles
 from deepconvart.service.api.dependencies import AccountIdDep, IdempotencyKey, ServiceDep, SiteDep, SubmitterDep
-from deepconvart.service.api.forms import FieldsDep, LearningForm, documented, read_source
-from deepconvart.service.api.ordering import place_order
+from deepconvart.service.api.forms import FieldsDep, LearningForm, documented
+from deepconvart.service.api.submission import read_learning_job, submit_request
 from deepconvart.service.api.validation import parse
 from deepconvart.service.jobs.view import LINK_SECONDS, JobView, view_job
-from deepconvart.service.orders import make_order
-from deepconvart.service.orders.base import Order
-from deepconvart.service.recipes import Recipe
 from deepconvart.styles.names import check_new_name
 
 router = APIRouter(prefix="/account/styles", tags=["account"])
@@ -44,20 +42,9 @@ async def learn(
     idempotency_key: IdempotencyKey = None,
 ) -> JobView:
     """Start a job that learns a painting. When it succeeds, the style has this name, in place of any earlier one."""
-    form, settings = parse(LearningForm, fields), {"name": check_new_name(name)}
-
-    def read() -> Order:
-        styles.check_room(service, caller.account_id, settings["name"])
-        recipe = Recipe(
-            kind="style",
-            method="stylebank",
-            settings=settings | {"steps": service.config.learning_steps},
-            styles=[],
-            uploads=[form.image] if isinstance(form.image, str) else [],
-        )
-        return make_order(recipe, [read_source(service, caller, form.image, "image")])
-
-    view = view_job(service, await place_order(request, caller, site, form, idempotency_key, read), site)
+    form, name = parse(LearningForm, fields), check_new_name(name)
+    read = partial(read_learning_job, service, caller, form, name)
+    view = view_job(service, await submit_request(request, caller, site, form, idempotency_key, read), site)
     response.headers["Location"] = view.urls.get
     return view
 

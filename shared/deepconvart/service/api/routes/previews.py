@@ -11,24 +11,26 @@ from deepconvart.service.api.dependencies import PreviewCallerDep, ServiceDep
 from deepconvart.service.api.forms import (
     FieldsDep,
     PhotoForm,
-    PreviewForm,
     RegionsForm,
+    StyledForm,
     documented,
-    read_picture_order,
-    read_source,
+    parse_painting_form,
 )
-from deepconvart.service.api.negotiation import IMAGE_REPLY, wanted_format
+from deepconvart.service.api.negotiation import IMAGE_REPLY, Accept, wanted_format
+from deepconvart.service.api.submission import read_image_job, read_source
 from deepconvart.service.api.validation import parse
 
 router = APIRouter(prefix="/previews", tags=["previews"])
 
 
-@router.post("", openapi_extra=documented(PreviewForm), response_class=Response, responses=IMAGE_REPLY)
-async def preview(request: Request, service: ServiceDep, caller: PreviewCallerDep, fields: FieldsDep) -> Response:
+@router.post("", openapi_extra=documented(StyledForm), response_class=Response, responses=IMAGE_REPLY)
+async def preview(
+    request: Request, service: ServiceDep, caller: PreviewCallerDep, fields: FieldsDep, accept: Accept = ""
+) -> Response:
     """Paint up to 4 megapixels, at up to 1024 pixels. A print's `X-Crop` header is as a job's `crop`."""
-    form = parse(PreviewForm, fields)
+    form = parse_painting_form(StyledForm, fields)
     return await request.app.state.preview_limiter.run(
-        lambda: _reply(request, previews.preview(service, caller, read_picture_order(service, caller, form)))
+        lambda: _reply(accept, previews.preview(service, caller, read_image_job(service, caller, form)))
     )
 
 
@@ -78,7 +80,7 @@ async def proxy(request: Request, service: ServiceDep, caller: PreviewCallerDep,
     """A photo of any size and format, or a video's first frame, unpainted and small enough to preview with."""
     form = parse(PhotoForm, fields)
     return await request.app.state.preview_limiter.run(
-        lambda: _reply(None, previews.proxy(service, caller, read_source(service, caller, form.photo)))
+        lambda: _reply("", previews.proxy(service, caller, read_source(service, caller, form.photo)))
     )
 
 
@@ -86,8 +88,8 @@ def _data_url(image: bytes, format: str) -> str:
     return f"data:image/{format};base64,{b64encode(image).decode()}"
 
 
-def _reply(request: Request | None, picture: Picture) -> Response:
-    image, wanted = picture.to_image(), request and wanted_format(request)
+def _reply(accept: str, picture: Picture) -> Response:
+    image, wanted = picture.to_image(), wanted_format(accept)
     screen = {"jpg": previews.SCREEN_JPEG, "webp": previews.SCREEN_WEBP, "png": FORMATS["png"]}
     format = screen[wanted or ("jpg" if picture.alpha is None else "webp")]
     headers = {"X-Crop": ",".join(f"{share:.4f}" for share in picture.crop)} if picture.crop else {}

@@ -8,13 +8,13 @@ from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field
 from starlette.datastructures import UploadFile
 
+from deepconvart.errors import ServiceError
 from deepconvart.images.decode import MAX_BYTES
 from deepconvart.service import uploads
 from deepconvart.service.adapters.stores import FolderStore
 from deepconvart.service.api.dependencies import CallerDep, OwnerDep, ServiceDep, SiteDep
 from deepconvart.service.api.validation import Body
 from deepconvart.service.context import Service
-from deepconvart.service.problems import Problem
 from deepconvart.service.signing import id_pattern
 
 FORM_OVERHEAD = 10_000
@@ -51,9 +51,9 @@ async def receive_file(request: Request, service: ServiceDep, signature: str) ->
     async with request.form(max_files=1, max_fields=20) as form:
         file = form.get("file")
         if not isinstance(file, UploadFile):
-            raise Problem("invalid_request", "Send the upload as the file field 'file'.")
+            raise ServiceError("invalid_request", "Send the upload as the file field 'file'.")
         if (file.size or 0) > size:
-            raise Problem("too_large", f"This upload was opened for {size} bytes.")
+            raise ServiceError("too_large", f"This upload was opened for {size} bytes.")
 
         def keep() -> None:
             store.check_open(key)
@@ -67,11 +67,11 @@ def send_file(service: ServiceDep, signature: str) -> FileResponse:
     store = _folder_store(service)
     key, _ = store.verify("download", signature)
     if store.size(key) is None:
-        raise Problem("not_found", "This file has been deleted.")
+        raise ServiceError("not_found", "This file has been deleted.")
     return FileResponse(store.root / key)
 
 
 def _folder_store(service: Service) -> FolderStore:
     if not isinstance(service.files, FolderStore):
-        raise Problem("not_found", "Not Found")
+        raise ServiceError("not_found", "Not Found")
     return service.files

@@ -1,0 +1,72 @@
+"""Runs a job that paints a photo."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from typing import Self
+
+from deepconvart.images import Picture, Pixels, Size
+from deepconvart.images.decode import DECODING_SECONDS, read_size
+from deepconvart.images.encode import FORMATS, TIFF, encode
+from deepconvart.images.paper import advise_dpi
+from deepconvart.methods.base import Tier
+from deepconvart.methods.costs import CostEstimate
+from deepconvart.pipeline import paint_photo
+from deepconvart.progress import ProgressCallback
+from deepconvart.service.jobs.runners.base import ENCODING_SECONDS, JobOutput
+from deepconvart.service.jobs.runners.painting import PaintingRunner
+from deepconvart.service.jobs.specs import ImageSpec, JobResult
+from deepconvart.service.similarity import resembles_photo
+from deepconvart.stages.sizes import cropped_size, output_size
+
+# Compressing a large result takes longer than painting it, and few are ever downloaded as PNG.
+MAX_PNG_PIXELS, UNCOMPRESSED = 1_000_000, TIFF._replace(options={})
+
+
+@dataclass(frozen=True)
+class ImageRunner(PaintingRunner[ImageSpec]):
+    side: int | None = None  # the long side of a preview
+
+    @property
+    def tier(self) -> Tier:
+        return self.method.tier(self.settings)
+
+    @property
+    def size(self) -> Size:
+        return output_size(read_size(self.source), self.settings, self.side)
+
+    def run(self, progress: ProgressCallback, watch: Callable[[Pixels], None]) -> JobOutput:
+        style = self.load_style()
+        photo, painting = paint_photo(self.source, style, self.method, self.settings, progress=progress, watch=watch)
+        format = "jpg" if painting.alpha is None else "png"
+        lossless = "tif" if format == "jpg" and painting.size.area > MAX_PNG_PIXELS else "png"
+        with ThreadPoolExecutor(1) as pool:
+            handed_out = pool.submit(_encode, painting, format)
+            like_photo = resembles_photo(photo, painting, style)
+            del photo  # encoding needs its memory
+            files = {each: _encode(painting, each) for each in {lossless} - {format}} | {format: handed_out.result()}
+        size, crop = painting.size._asdict(), painting.crop
+        return JobOutput(JobResult(**size, format=format, lossless=lossless, like_photo=like_photo, crop=crop), files)
+
+    def preview(self) -> Picture:
+        return paint_photo(self.source, self.load_style(), self.method, self.settings, side=self.side).result
+
+    def advice(self, fits: Callable[[Self], bool]) -> str:
+        def fits_at(dpi: int) -> bool:
+            settings = self.spec.settings.model_copy(update={"dpi": dpi})
+            return fits(replace(self, spec=self.spec.model_copy(update={"settings": settings})))
+
+        return advise_dpi(self.settings.print_dpi, fits_at) if self.settings.print_size else ""
+
+    def _estimate(self) -> CostEstimate:
+        photo, size = read_size(self.source), self.size
+        megapixels, seconds = self.method.estimate_cost(cropped_size(photo, self.settings), size, self.settings)
+        if self.is_unstyled:  # the method is not run
+            megapixels, seconds = size.area / 1e6, 0
+        regions = max(1, len(self.settings.mask))  # each is painted whole
+        coding = photo.area * DECODING_SECONDS + self._estimate_other_inputs() + size.area * ENCODING_SECONDS
+        return CostEstimate(regions * megapixels, regions * seconds + coding)
+
+
+def _encode(painting: Picture, format: str) -> bytes:
+    return encode(painting.to_image(), UNCOMPRESSED if format == "tif" else FORMATS[format])

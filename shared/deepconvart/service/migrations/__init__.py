@@ -1,0 +1,1 @@
+"""Upgrades of what earlier releases stored: Alembic's for the tables, and `specs` for the jobs' JSON."""

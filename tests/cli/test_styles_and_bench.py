@@ -1,4 +1,7 @@
+import re
 from pathlib import Path
+
+import pytest
 
 from deepconvart.styles.presets import presets
 
@@ -18,6 +21,11 @@ def test_an_added_style_is_listed_and_outlives_its_file(run, photo, painting):
 def test_bench_compares_each_pipeline_with_the_baseline(run):
     status, table, _ = run("bench", "--size", "256", "--rounds", "1", "--no-commands")
     assert status == 0
-    assert any("Textbook AdaIN" in line and "1.0x" in line for line in table)
+    rows = re.findall(r"│ (\S.*?) +│ ([\d,]+) +│ ([\d.]+)x", "\n".join(table))
+    milliseconds = {name: int(time.replace(",", "")) for name, time, _ in rows}
+    assert len(rows) == 8
+    for name, _, ratio in rows:  # both columns are rounded
+        expected = milliseconds["Textbook AdaIN"] / milliseconds[name]
+        assert float(ratio) == pytest.approx(expected, abs=0.06 + expected / milliseconds[name])
     assert "12 MP" in next(line for line in table if "x " in line)
     assert sum("DeepConvArt" in line for line in table) == 4

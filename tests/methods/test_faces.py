@@ -38,5 +38,8 @@ def test_a_pets_face_is_gentler_too():
     assert detail_likeness(gentle.crop(eyes), cat.crop(eyes)) > detail_likeness(bold.crop(eyes), cat.crop(eyes)) + 0.1
 
 
-def test_a_face_that_the_frame_cuts_is_painted():
-    assert paint(Image.fromarray(data.astronaut()[85:200, 195:330]), "udnie").size == (135, 115)
+def test_a_face_that_the_frame_cuts_is_gentler_up_to_the_edge():
+    cut = Image.fromarray(data.astronaut()[20:260, 200:440])
+    gentle, bold = (paint(cut, "starry-night", size=256, gentle_faces=on, **SINGLE_PASS) for on in (True, False))
+    edge = (0, 70, 25, 140)
+    assert detail_likeness(gentle.crop(edge), cut.crop(edge)) > detail_likeness(bold.crop(edge), cut.crop(edge)) + 0.1

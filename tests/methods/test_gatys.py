@@ -5,7 +5,7 @@ import pytest
 import torch
 
 import deepconvart
-from deepconvart.methods.gatys import objective
+from deepconvart.methods.gatys import objective, optimise
 from deepconvart.runtime.torch_engine import frozen_vgg
 from deepconvart.stages.layers import SINGLE_PASS
 from tests.pictures import as_tensor, difference
@@ -27,11 +27,22 @@ def test_it_lowers_the_loss_of_the_result_that_it_starts_from(photo, painting):
     assert shares == sorted(shares)
 
 
-def test_blends_and_kept_colours(photo, painting):
-    one = paint(photo, painting, method="gatys", steps=2)
-    assert difference(paint(photo, [painting, photo.convert("L")], method="gatys", steps=2), one) > 5
-    kept, plain = (paint(photo, painting, method="gatys", steps=2, preserve_color=True, style_weight=w) for w in (1, 0))
-    assert difference(*(np.asarray(each.convert("YCbCr"))[..., 1:] for each in (kept, plain))) < 2
+def test_a_blend_is_optimised_toward_each_painting_by_its_share(photo, painting, monkeypatch):
+    losses, other = [], photo.convert("L").convert("RGB")
+    monkeypatch.setattr(optimise, "descend", lambda loss, start, *_: losses.append(loss) or [start])
+    for style in (painting, other, [(painting, 1), (other, 3)]):
+        paint(photo, style, method="gatys", steps=1)
+    for first, second, blend in zip(*(each.grams for each in losses[1::2]), strict=True):
+        torch.testing.assert_close(blend, 0.25 * first + 0.75 * second)
+        assert not torch.allclose(first, second)
+
+
+def test_kept_colours_are_the_photos_under_the_paintings_strokes(photo, painting):
+    plain = paint(photo, painting, style_weight=0)
+    kept, usual = (paint(photo, painting, method="gatys", steps=2, preserve_color=on) for on in (True, False))
+    chroma = [np.asarray(each.convert("YCbCr"))[..., 1:] for each in (plain, kept, usual)]
+    assert difference(chroma[0], chroma[1]) < 2 < 10 < difference(chroma[0], chroma[2])
+    assert difference(kept.convert("L"), plain.convert("L")) > 10
 
 
 def test_the_time_limit_returns_the_best_so_far(photo, painting, monkeypatch):
@@ -42,12 +53,15 @@ def test_the_time_limit_returns_the_best_so_far(photo, painting, monkeypatch):
     assert difference(result, seen[-1]) == 0
 
 
-def test_it_stops_when_progress_raises(photo, painting):
+def test_it_stops_at_the_step_at_which_progress_raises(photo, painting):
     def cancel(_):
-        raise TimeoutError
+        if len(seen) >= 3:
+            raise TimeoutError
 
+    seen = []
     with pytest.raises(TimeoutError):
-        paint(photo, painting, method="gatys", steps=1000, progress=cancel)
+        paint(photo, painting, method="gatys", steps=8, progress=cancel, watch=seen.append)
+    assert len(seen) == 3
 
 
 @pytest.mark.parametrize("size", [(1, 1), (300, 2)])

@@ -26,7 +26,7 @@ def worked(pixels, **technique):
     task = Task(
         Picture(pixels, None, Size.of(pixels)),
         preset_with(**technique),
-        CanvasSettings(size=max(pixels.shape)),
+        CanvasSettings.model_construct(size=max(Size.of(pixels))),
         Size.of(pixels),
     )
     return apply_technique(task, pixels)

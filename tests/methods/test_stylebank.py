@@ -10,9 +10,11 @@ from deepconvart import load_style, paint
 from deepconvart.errors import StyleError
 from deepconvart.networks.statistics import Moments
 from deepconvart.networks.stylebank import Bank, StyleBank
-from deepconvart.runtime.weights import fingerprint, weights_path
+from deepconvart.runtime.weights import fingerprint, load_weights, weights_path
 from deepconvart.styles import learned, names
 from deepconvart.styles.style import Painting
+from deepconvart.training import learn
+from deepconvart.training.loop import Trainer
 from deepconvart.training.losses import VggFeatures, statistics_loss, style_features
 from tests.pictures import as_tensor, difference
 
@@ -49,9 +51,11 @@ def test_an_unlearnt_painting_is_refused(photo, painting):
         banked(photo, painting)
 
 
-def test_learning_brings_a_bank_closer_to_its_painting_and_changes_no_other(photo, painting):
-    before, vgg_features, shares = banked(photo, "udnie").tobytes(), VggFeatures(), []
+def test_learning_brings_a_bank_closer_to_its_painting_and_changes_no_other(photo, painting, monkeypatch):
+    vgg_features, shares, trainers = VggFeatures(), [], []
     deepconvart.learn_style("start", painting, steps=1)
+    before = names.user_styles()["start"].read_bytes()
+    monkeypatch.setattr(learn, "Trainer", lambda *given: trainers.append(Trainer(*given)) or trainers[0])
     assert deepconvart.learn_style("My Cells", painting, steps=15, progress=shares.append) == "my-cells"
 
     def loss(style):
@@ -60,7 +64,9 @@ def test_learning_brings_a_bank_closer_to_its_painting_and_changes_no_other(phot
 
     assert loss("my cells") < 0.9 * loss("start")
     assert (len(shares), shares[-1]) == (15, 1)
-    assert banked(photo, "udnie").tobytes() == before
+    assert names.user_styles()["start"].read_bytes() == before
+    shared = trainers[0].objective.network.state_dict()  # the auto-encoder, which every other bank depends on
+    assert all(np.array_equal(shared[name], x) for name, x in load_weights("stylebank").parameters.items())
     path = names.user_styles()["my-cells"]
     assert banked(photo, path).tobytes() == banked(photo, path.read_bytes()).tobytes()
     with pytest.raises(StyleError, match="already have"):

@@ -39,8 +39,12 @@ def test_the_result_takes_the_paintings_colours(photo, painting):
 
 
 @pytest.mark.parametrize("size", [(2, 2), (5000, 20), (40, 3000)])
-def test_a_painting_of_any_shape_works(photo, painting, size):
-    assert np.std(small(photo, painting.resize(size))) > 3
+def test_a_painting_of_any_shape_gives_its_colours(photo, painting, size):
+    blue = Image.merge("RGB", painting.split()[::-1]).resize(size)
+    result = small(photo, blue)
+    got, wanted = (np.mean(each, (0, 1)) - np.mean(each) for each in (result, blue))
+    assert got == pytest.approx(wanted, abs=8)
+    assert np.std(result.convert("L")) > 10
 
 
 @pytest.mark.parametrize("name", ["Starry Night", " starry_night ", "STARRY-NIGHT", "starry-night:3"])

@@ -9,11 +9,11 @@ from PIL import Image
 from skimage import data
 from sqlalchemy import func, select
 
+from deepconvart.errors import ServiceError
 from deepconvart.images import Picture, Size
 from deepconvart.service.adapters import aws
 from deepconvart.service.gallery import feedback, publishing, removal
-from deepconvart.service.jobs import lifecycle
-from deepconvart.service.problems import Problem
+from deepconvart.service.jobs import records
 from deepconvart.service.signing import Signer
 from deepconvart.service.similarity import resembles_photo
 from deepconvart.service.tables import Post, Rating, Report
@@ -74,13 +74,13 @@ def test_only_what_is_visible_is_compared_with_the_photo(photo):
 
 def test_a_result_that_keeps_its_subject_as_the_photo_or_was_never_compared_is_private(laptop):
     owner = laptop.visitor()
-    job = lifecycle.load(laptop.service, owner.paint(style_weight=0.9)["id"])
+    job = records.load(laptop.service, owner.paint(style_weight=0.9)["id"])
     assert publishing.draft(job)
-    job.result["like_photo"] = None
-    with pytest.raises(Problem, match="never compared"):
+    job.stored_result["like_photo"] = None
+    with pytest.raises(ServiceError, match="never compared"):
         publishing.draft(job)
-    job.recipe["settings"]["subject"] = "photo"
-    with pytest.raises(Problem, match="photo as it is"):
+    job.stored_spec["settings"]["subject"] = "photo"
+    with pytest.raises(ServiceError, match="photo as it is"):
         publishing.draft(job)
 
 
@@ -96,14 +96,17 @@ def test_withdrawing_removes_the_files_and_evicts_them(site, clock):
 
 
 def test_a_withdrawal_that_is_cut_short_is_finished_by_its_chore(site, monkeypatch):
-    owner = site.visitor()
-    job, _ = publish(owner)
+    owner, evicted = site.visitor(), []
+    job, post = publish(owner)
     site.deliver()
+    for service in site.services:
+        service.evict = evicted.append
     with monkeypatch.context() as patch:
-        patch.setattr(removal, "sync_post", lambda *_: None)
-        owner.delete(job["urls"]["publication"])
+        patch.setattr(removal, "sync_post", Mock(side_effect=OSError))
+        assert owner.delete(job["urls"]["publication"]).status_code == 500
+    assert (shown(site), evicted) == ([post["id"]], [])
     site.deliver()
-    assert (shown(site), public_files(site)) == ([], [])
+    assert (shown(site), public_files(site), evicted) == ([], [], [f"/media/posts/{post['id']}/*"])
 
 
 def test_the_gallery_is_paged_newest_first(site, monkeypatch):
@@ -193,7 +196,7 @@ def test_posts_ratings_and_reports_are_bounded_and_go_with_their_result(laptop, 
         with laptop.service.database.transaction() as session:
             return [session.scalar(select(func.count()).select_from(table)) for table in (Post, Rating, Report)]
 
-    for module, name in ((publishing, "ACCOUNT_POSTS"), (feedback, "MOST_RATINGS"), (feedback, "MOST_REPORTS")):
+    for module, name in ((publishing, "ACCOUNT_POSTS"), (feedback, "MAX_RATINGS"), (feedback, "MAX_REPORTS")):
         monkeypatch.setattr(module, name, 1)
     laptop.configure(gallery_posts=2)
     customer, visitor = laptop.customer(), laptop.visitor()

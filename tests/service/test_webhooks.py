@@ -1,11 +1,14 @@
+import certifi
 import pytest
 from standardwebhooks import Webhook
 
-from deepconvart.service.problems import Problem
+from deepconvart.errors import ServiceError
+from deepconvart.service.jobs import records
 from deepconvart.service.webhooks import check_destination
 from tests.service.deployments import refusal
 
 PUBLIC = "1.2.3.4"  # only ever classified, never connected to
+PUBLIC_AUTHORITIES = certifi.where()
 
 
 def pass_hours(site, clock, hours):
@@ -37,14 +40,25 @@ def test_it_is_retried_under_one_id_and_never_redirected(site, receiver, clock, 
     assert len({(call.path, call.headers["webhook-id"]) for call in receiver.calls}) == 1
 
 
-def test_nothing_is_sent_to_a_name_that_turns_private_or_lacks_its_certificate(laptop, receiver):
-    customer = laptop.customer()
-    customer.paint(webhook=receiver.url.replace("hooks", "impostor"))
+@pytest.mark.parametrize("fault", ["private", "certificate"])
+def test_nothing_is_sent_while_a_name_is_private_or_lacks_its_certificate(laptop, receiver, clock, monkeypatch, fault):
+    job = laptop.customer().paint(webhook=receiver.url)
+    with monkeypatch.context() as patch:
+        if fault == "private":
+            patch.setattr(receiver, "public", False)
+        else:
+            patch.setattr("certifi.where", lambda: PUBLIC_AUTHORITIES)
+        laptop.deliver()
+    assert (receiver.calls, records.load(laptop.service, job["id"]).webhook_tries) == ([], 1)
+    clock.shift(16)
     laptop.deliver()
-    customer.paint(webhook=receiver.url)
-    receiver.public = False
+    assert len(receiver.calls) == 1
+
+
+def test_a_certificate_for_another_name_is_refused(laptop, receiver):
+    job = laptop.customer().paint(webhook=receiver.url.replace("hooks", "impostor"))
     laptop.deliver()
-    assert receiver.calls == []
+    assert (receiver.calls, records.load(laptop.service, job["id"]).webhook_tries) == ([], 1)
 
 
 @pytest.mark.parametrize(
@@ -54,7 +68,7 @@ def test_nothing_is_sent_to_a_name_that_turns_private_or_lacks_its_certificate(l
 )
 def test_the_guard_refuses_a_name_with_any_private_address(dns, address):
     dns["a.example"] = [PUBLIC, address]
-    with pytest.raises(Problem, match="public"):
+    with pytest.raises(ServiceError, match="public"):
         check_destination("https://a.example/")
 
 
@@ -69,7 +83,7 @@ def test_the_guard_takes_only_plain_https(dns):
         "https://b.example",
         "https://[",
     ):
-        with pytest.raises(Problem):
+        with pytest.raises(ServiceError):
             check_destination(url)
 
 

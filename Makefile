@@ -7,7 +7,7 @@ RESOLVE := $(BIN)/uv pip compile pyproject.toml --quiet --no-header --no-annotat
 RESOLVE_IMAGE := $(RESOLVE) --constraint $(LOCK) --python-platform x86_64-manylinux_2_36 --extra lambda
 FLAVOURS ?= light cpu cuda
 
-.PHONY: run test pytest pytest-service pytest-rest lint programs deploy images locks upgrade
+.PHONY: run check test pytest-unit pytest-service pytest-rest lint programs deploy images locks upgrade
 
 run: .venv/base
 	$(BIN)/deepconvart serve --open
@@ -17,13 +17,17 @@ TOOLS := programs .venv/dev node_modules/.package-lock.json
 test: $(TOOLS)
 	$(MAKE) --jobs 2 pytest-service lint pytest-rest
 
-pytest: $(TOOLS)
-	$(BIN)/pytest
+# Needs no PostgreSQL, browser or download.
+check: .venv/dev node_modules/.package-lock.json
+	$(MAKE) --jobs 2 lint pytest-unit
+
+pytest-unit: .venv/dev
+	$(BIN)/pytest tests/unit
 
 # Two processes. These tests mostly wait or use one core, and they alone need the synthesised templates.
-SERVICE_TESTS := tests/infra tests/service tests/site
+SERVICE_TESTS := tests/infra tests/integration/service tests/browser
 # OpenMP's threads would spin, on the core that the other process needs.
-pytest-service pytest-rest: export OMP_WAIT_POLICY := PASSIVE
+pytest-unit pytest-service pytest-rest: export OMP_WAIT_POLICY := PASSIVE
 
 pytest-service: $(TOOLS)
 	$(BIN)/pytest $(SERVICE_TESTS)
@@ -31,7 +35,7 @@ pytest-service: $(TOOLS)
 pytest-rest: $(TOOLS)
 	$(BIN)/pytest $(SERVICE_TESTS:%=--ignore %)
 
-lint: $(TOOLS)
+lint: .venv/dev node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

@@ -7,8 +7,8 @@ from statistics import median
 
 from playwright.sync_api import sync_playwright
 
+from tests.browser.steps import await_studio
 from tests.servers import served
-from tests.site.steps import await_studio
 
 RELEASE = """(slider, value) => new Promise((resolve) => {
     const started = performance.now();

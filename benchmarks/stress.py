@@ -22,8 +22,8 @@ from PIL import Image
 import tests.conftest  # noqa: F401 - fake AWS credentials
 from tests import pictures
 from tests.clips import movie
+from tests.deployments import Customer
 from tests.servers import deepconvart, served
-from tests.service.deployments import Customer
 
 CREDITS = 100_000
 AS_ON_LAMBDA = {"ATEN_CPU_CAPABILITY": "avx2"}  # without bfloat16, VGG takes twice the memory

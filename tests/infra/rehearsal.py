@@ -20,9 +20,9 @@ import requests
 from botocore.awsrequest import AWSResponse
 
 from deepconvart.service.adapters import aws
+from tests.deployments import Deployment
 from tests.infra.events import gateway_event, sqs_event
 from tests.infra.template import ACCOUNT, REGION
-from tests.service.deployments import Deployment
 
 LAMBDA_PAYLOAD = 6 * 2**20
 

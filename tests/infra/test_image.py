@@ -14,9 +14,9 @@ from queue import Queue
 import httpx2
 import pytest
 
+from tests.deployments import PHOTO
 from tests.infra.events import gateway_event
 from tests.servers import preview_environment, stand_in
-from tests.service.deployments import PHOTO
 
 USER = "nobody" if os.geteuid() == 0 else None
 

@@ -1,4 +1,4 @@
-"""What keeps the largest inputs within memory. benchmarks/stress.py measures them at their real sizes."""
+"""Test what keeps the largest inputs within memory. benchmarks/stress.py measures them at their real sizes."""
 
 import tracemalloc
 from unittest.mock import Mock

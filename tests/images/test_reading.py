@@ -13,7 +13,7 @@ from PIL import ExifTags, Image, ImageCms
 from deepconvart.errors import ImageError, TooLargeError
 from deepconvart.images.decode import MAX_BYTES, read_picture, read_size
 from tests import pictures
-from tests.pictures import difference, png_claiming, saved
+from tests.pictures import difference, png_claiming, saved, tiff
 
 KINDS = {
     "jpeg": ("JPEG", {"quality": 95}),
@@ -32,7 +32,7 @@ FILES = {kind: saved(SMALL, format, **options) for kind, (format, options) in KI
 
 
 def linear_profile():
-    """sRGB's primaries with a gamma of 1: the value 55 in it is sRGB's 128."""
+    """Return sRGB's profile with a gamma of 1. The value 55 in it is sRGB's 128."""
     profile = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
     (curve,) = struct.unpack_from(">I", profile, profile.index(b"rTRC") + 4)
     profile[curve : curve + 12] = b"curv" + bytes(8)
@@ -77,6 +77,15 @@ def test_a_colour_profile_is_converted_to_srgb(format):
 def test_a_colour_profile_applies_to_palettes_and_beside_alpha():
     for image in (Image.new("RGB", (8, 8), (55, 55, 55)).quantize(), Image.new("RGBA", (8, 8), (55, 55, 55, 9))):
         assert difference(read_picture(saved(image, "PNG", icc_profile=linear_profile())).pixels, 128) < 2
+
+
+def test_a_profile_applies_to_floats_before_their_shadows_are_rounded_away():
+    levels = np.arange(11)[None, :, None].repeat(3, 2)
+    samples = (levels / 255 / 12.92).astype(np.float32)
+    assert difference(read_picture(tiff(samples, photometric="rgb", iccprofile=linear_profile())).pixels, levels) < 0.6
+    grey_profile = linear_profile().replace(b"RGB ", b"GRAY")
+    for unusable in (b"nonsense", grey_profile):
+        assert difference(read_picture(tiff(samples + 0.5, photometric="rgb", iccprofile=unusable)).pixels, 128) < 1
 
 
 def test_a_damaged_profile_or_exif_block_is_ignored():

@@ -17,7 +17,7 @@ def rows_in_bands(size: Size, pixels: int = BAND_PIXELS) -> Iterator[slice]:
     return (slice(top, min(top + rows, size.height)) for top in range(0, size.height, rows))
 
 
-def to_arrays(image: Image.Image, size: Size, deep: bool) -> tuple[Pixels, Pixels | None]:
+def to_arrays(image: Image.Image, size: Size, deep: bool, use_profile: bool) -> tuple[Pixels, Pixels | None]:
     """Its sRGB pixels, and its alpha if any pixel is transparent, at a size no larger than its own."""
     deep = deep and image.mode.startswith("I;16")
     pixels = np.empty(size[::-1], np.uint16) if deep else np.empty((size.height, size.width, 3), np.uint8)
@@ -27,6 +27,8 @@ def to_arrays(image: Image.Image, size: Size, deep: bool) -> tuple[Pixels, Pixel
         top, bottom = rows.start * step, min(rows.stop * step, image.height)
         first = max(0, floor(top) - margin)
         band = image.crop((0, first, image.width, min(ceil(bottom) + margin, image.height)))
+        if not use_profile:
+            band.info.pop("icc_profile", None)
         band, opacity = (Image.fromarray(np.asarray(band, np.uint16)), None) if deep else to_srgb(band)
         if margin:
             box, shrunk = (0, top - first, image.width, bottom - first), (size.width, rows.stop - rows.start)

@@ -1,4 +1,4 @@
-"""Reading a picture that goes with a photo, pixel for pixel: a mask or a depth map."""
+"""Read a mask or a depth map, which goes with a photo pixel for pixel."""
 
 from dataclasses import replace
 from math import isclose
@@ -8,26 +8,26 @@ from deepconvart.images import Picture, Size
 from deepconvart.images.decode import ImageSource, label, read_picture
 from deepconvart.images.turning import Turn
 
-LONGEST_SIDE = 2048  # no finer detail of a mask or a depth map is used
+LONGEST_SIDE = 2048  # No finer detail of a mask or a depth map is used.
 SHAPE_TOLERANCE = 0.04
 
 
 def read_companion(source: ImageSource, role: str, photo: Picture) -> Picture:
-    """It may have any size, but must have the uncropped photo's shape. 16-bit grey is kept as it is, in one channel.
+    """Read a picture of any size that has the uncropped photo's shape. 16-bit grey is kept as it is, in one channel.
 
     Programs that ignore EXIF make one that fits the photo's pixels as stored. That is turned as the photo was.
     """
     picture = read_picture(source, role, needed=lambda size: size.with_long_side(LONGEST_SIDE), deep=True)
-    if _alike(picture.size, photo.whole_size):
+    if _same_shape(picture.size, photo.whole_size):
         return picture
     turn = Turn.of_exif(photo.orientation)
-    if turn.transposed and _alike(Size(*picture.size[::-1]), photo.whole_size):
+    if turn.transposed and _same_shape(Size(*picture.size[::-1]), photo.whole_size):
         alpha = None if picture.alpha is None else turn.apply(picture.alpha)
         return replace(picture, pixels=turn.apply(picture.pixels), alpha=alpha)
     shapes = ["{}x{}".format(*each.whole_size) for each in (picture, photo)]
     raise ImageError(f"{label(source, role)} is {shapes[0]}, which is not the shape of the photo, {shapes[1]}")
 
 
-def _alike(first: Size, second: Size) -> bool:
+def _same_shape(first: Size, second: Size) -> bool:
     rounding = 1 / min(*first, *second)
     return isclose(first.width / first.height, second.width / second.height, rel_tol=SHAPE_TOLERANCE + rounding)

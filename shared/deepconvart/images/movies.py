@@ -134,7 +134,7 @@ def _to_srgb(frame: av.VideoFrame, size: Size, reformatter: VideoReformatter) ->
     if frame.colorspace == UNSPECIFIED:  # as players do
         frame.colorspace = BT709 if frame.height >= 720 else BT601
     pixels = reformatter.reformat(frame, *size, "rgb24", interpolation="BICUBIC").to_ndarray()
-    return hdr.to_srgb(np.ascontiguousarray(pixels), frame.color_trc, frame.color_primaries)
+    return hdr.to_srgb(np.ascontiguousarray(pixels), hdr.ColourSpace.of_codes(frame.color_primaries, frame.color_trc))
 
 
 def _turn(frame: av.VideoFrame) -> Turn:

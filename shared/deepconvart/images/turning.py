@@ -1,4 +1,4 @@
-"""Turning pixels upright."""
+"""Turn pixels upright."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from deepconvart.images import Pixels
 
 
 class Turn(NamedTuple):
-    """Its steps are taken in this order."""
+    """A turn transposes the pixels, then mirrors them, and then flips them upside down."""
 
     transposed: bool = False
     mirrored: bool = False

@@ -1,4 +1,4 @@
-"""Clips to test with, and ways to read them that do not go through the product."""
+"""Make clips to test with, and read them without the product."""
 
 from fractions import Fraction
 from io import BytesIO
@@ -54,6 +54,50 @@ def times_of(source):
 
 
 def pitch_of(source):
+    samples, rate = sound_of(source)
+    return np.abs(np.fft.rfft(samples)).argmax() * rate / len(samples)
+
+
+def recording(frames, muxer, codec, pixels="yuv420p", options=None, sound=None, start=0, prepare=None):
+    """Return a movie of 25 frames a second. `sound` is the codec, rate and layout of a tone that lasts as long."""
+    with av.open(file := BytesIO(), "w", muxer) as container:
+        video = container.add_stream(codec, 25, {"b": "4M", "qmax": "3"} if options is None else options)
+        video.cctx.height, video.cctx.width, video.cctx.pix_fmt = *frames[0].shape[:2], pixels
+        audio = sound and container.add_stream(sound[0], sound[1], layout=sound[2])
+        if prepare:
+            prepare(video)
+        packets = []
+        for index, each in enumerate(frames):
+            frame = av.VideoFrame.from_ndarray(each, "rgba" if each.shape[2] == 4 else "rgb24")
+            frame.pts, frame.time_base = 25 * start + index, Fraction(1, 25)
+            packets += video.encode(frame)
+        packets += video.encode()
+        if audio:
+            rate = sound[1]
+            tone = np.sin(np.arange(rate * len(frames) // 25, dtype=np.float32) * 2 * np.pi * 440 / rate)[None] / 2
+            samples = av.AudioFrame.from_ndarray(tone, "flt", "mono")
+            samples.sample_rate, samples.pts, samples.time_base = rate, rate * start, Fraction(1, rate)
+            packets += audio.encode(samples) + audio.encode()
+        container.mux(sorted(packets, key=lambda packet: packet.dts * packet.time_base))
+    return file.getvalue()
+
+
+def remuxed(muxer, *parts, edit=lambda packets: packets):
+    """Join movies without encoding. A part is a movie and its shift in seconds. `edit` may change a part's packets."""
+    with av.open(file := BytesIO(), "w", muxer) as container:
+        sources = [_opened(part) for part, _ in parts]
+        streams = [container.add_stream_from_template(each, opaque=True) for each in sources[0].streams]
+        for source, (_, shift) in zip(sources, parts, strict=True):
+            for packet in edit([each for each in source.demux() if each.size]):
+                ticks = round(shift / float(packet.time_base))
+                packet.pts, packet.dts = packet.pts + ticks, None if packet.dts is None else packet.dts + ticks
+                packet.stream = streams[packet.stream_index]
+                container.mux(packet)
+    return file.getvalue()
+
+
+def sound_of(source):
+    """Return the first channel's samples and their rate."""
     with _opened(source) as container:
-        samples = np.concatenate([frame.to_ndarray()[0] for frame in container.decode(audio=0)])
-        return np.abs(np.fft.rfft(samples)).argmax() * container.streams.audio[0].cctx.rate / len(samples)
+        frames = list(container.decode(audio=0))
+        return np.concatenate([frame.to_ndarray()[0] for frame in frames]), frames[0].rate

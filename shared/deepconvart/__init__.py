@@ -1,6 +1,6 @@
 """Repaint a photo in the style of a painting."""
 
-from deepconvart.errors import DeepConvArtError, SizeWarning
+from deepconvart.errors import DamageWarning, DeepConvArtError, SizeWarning
 from deepconvart.images.encode import save
 from deepconvart.learning import learn_style
 from deepconvart.painting import find_subject, paint, regions
@@ -12,6 +12,7 @@ from deepconvart.textures import texture
 lazy from deepconvart.video.painting import paint_video  # PyAV would slow every other start
 
 __all__ = [
+    "DamageWarning",
     "DeepConvArtError",
     "SizeWarning",
     "Style",

@@ -47,3 +47,7 @@ class UnavailableError(DeepConvArtError):
 
 class SizeWarning(UserWarning):
     """The result is smaller than the photo, which is larger than results may be."""
+
+
+class DamageWarning(UserWarning):
+    """A video had damaged frames or sound, which were patched or skipped."""

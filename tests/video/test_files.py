@@ -1,4 +1,5 @@
 import os
+import warnings
 
 import av
 import numpy as np
@@ -108,7 +109,8 @@ CLIP = movie(panning(4, (64, 48)), sound="aac")
 @given(st.integers(0, len(CLIP) - 1), st.binary(min_size=1, max_size=8))
 def test_a_damaged_clip_is_painted_or_refused(copy, tmp_path, place, noise):
     try:
-        assert frames_of(copy(CLIP[:place] + noise + CLIP[place + len(noise) :]))
+        with warnings.catch_warnings(action="ignore", category=deepconvart.DamageWarning):
+            assert frames_of(copy(CLIP[:place] + noise + CLIP[place + len(noise) :]))
     except DeepConvArtError:
         assert not list(tmp_path.glob(".*"))
 

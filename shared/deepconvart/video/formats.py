@@ -1,11 +1,14 @@
-"""The kinds of video that are read and written."""
+"""List the kinds of video that are read and written."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from deepconvart.errors import OutputError
 
-MOVIE_EXTENSIONS = {"mp4": "mp4", "m4v": "mp4", "mov": "mp4", "webm": "webm", "mkv": "webm"}  # each with its result's
+# These extensions are looked for. Each maps to the one that suits its result.
+MOVIE_EXTENSIONS = dict.fromkeys(["webm", "mkv"], "webm") | dict.fromkeys(
+    ["mp4", "m4v", "mov", "3gp", "3g2", "avi", "mts", "m2ts", "m2t", "ts", "mpg", "mpeg", "vob", "wmv", "flv"], "mp4"
+)
 
 
 class VideoFormat(NamedTuple):
@@ -14,8 +17,8 @@ class VideoFormat(NamedTuple):
     codec: str
     options: Mapping[str, str]
     pixels: str = "yuv420p"
-    sound: str | None = None  # the encoder, for sound that cannot be copied
-    copied: tuple[str, ...] = ()  # the codecs of sound that browsers play in this container
+    sound: str | None = None  # This encodes sound that cannot be copied.
+    copied: tuple[str, ...] = ()  # Browsers play sound of these codecs in this container.
 
 
 MP4 = VideoFormat(

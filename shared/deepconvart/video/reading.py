@@ -1,5 +1,6 @@
-"""Opening a clip, whether it is a movie or an animated GIF or WebP."""
+"""Open a clip, whether it is a movie or an animated GIF, WebP, PNG or AVIF."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from fractions import Fraction
@@ -11,29 +12,35 @@ from typing import BinaryIO
 import numpy as np
 from PIL import Image
 
-from deepconvart.errors import ImageError, TooLargeError, VideoError
+from deepconvart.errors import DamageWarning, ImageError, TooLargeError, VideoError
 from deepconvart.images import Pixels, Size
 from deepconvart.images.colour import flatten
-from deepconvart.images.decode import HEAD_BYTES, demuxer_of, naming_faults, read_picture
-from deepconvart.images.decoders import decoding
-from deepconvart.images.movies import DAMAGE, Clip, Frame, Item, check_area, open_movie
+from deepconvart.images.colour_tags import stated_colour_space
+from deepconvart.images.decode import MAX_BYTES, label, naming_faults, open_animation, to_picture
+from deepconvart.images.decoders import RAW_REFUSAL, decoding
+from deepconvart.images.demuxing import DAMAGE
+from deepconvart.images.movies import Clip, Frame, Item, check_area, open_movie
 from deepconvart.images.resize import resize
+from deepconvart.images.signatures import HEAD_BYTES, demuxer_of, has_raw_signature
 
 VideoSource = str | PathLike[str] | bytes
 
-UNREADABLE = "is damaged, or is not an MP4, MOV, WebM, GIF or WebP that can be read"
+UNREADABLE = "is damaged, or is not an MP4, MOV, WebM, AVI, MTS or other video or animation that can be read"
 MILLISECOND = Fraction(1, 1000)
-HURRIED, USUAL_DELAY = 10, 100  # in milliseconds: browsers show an animation's frame of no more than one for the other
+# Browsers give the default delay to a frame whose own is below the minimum. Both are in milliseconds.
+MIN_DELAY, DEFAULT_DELAY = 11, 100
 
 
 @contextmanager
 def open_clip(source: VideoSource) -> Iterator[Clip]:
-    """It is measured without being decoded, but for its first frame."""
+    """Measure a clip, decoding only its first frame. On leaving, warn of any damage that was passed over."""
     with ExitStack() as stack:
         with _naming_faults(source):
-            file = _open(source)
-            demuxer = demuxer_of(stack.enter_context(file).read(HEAD_BYTES))
-            clip = open_movie(file, demuxer, stack) if demuxer else _animation(file)
+            file = stack.enter_context(_open(source))
+            if has_raw_signature(head := file.read(HEAD_BYTES)):
+                raise VideoError(RAW_REFUSAL)
+            demuxer = demuxer_of(head)
+            clip = open_movie(lambda: _open(source), demuxer, stack) if demuxer else _read_animation(file)
 
         def items(unnamed: Iterator[Item] = clip.items) -> Iterator[Item]:
             with _naming_faults(source):
@@ -41,6 +48,9 @@ def open_clip(source: VideoSource) -> Iterator[Clip]:
 
         clip.items = items()
         yield clip
+    if parts := [f"{count} damaged {kind}{'s' * (count > 1)}" for kind, count in sorted((+clip.damage).items())]:
+        message = f"{label(source, 'video')} has {' and '.join(parts)}, which had to be patched or skipped"
+        warnings.warn(message, DamageWarning, stacklevel=3)
 
 
 @contextmanager
@@ -62,37 +72,50 @@ def _open(source: VideoSource) -> BinaryIO:
 @contextmanager
 def _decoding_animation() -> Iterator[None]:
     try:
-        with decoding():
-            yield
+        yield
     except TooLargeError:
         raise
     except ImageError as error:
         raise VideoError(UNREADABLE) from error
 
 
-def _animation(file: BinaryIO) -> Clip:
+def _read_animation(file: BinaryIO) -> Clip:
+    file.seek(0)
+    head = file.read(MAX_BYTES)  # The colour tags are in here.
+    file.seek(0)
     with _decoding_animation():
-        image = Image.open(file, formats=("GIF", "WEBP"))
+        image = open_animation(file)
     check_area(Size(*image.size))
-    with _decoding_animation():
-        count, loops = getattr(image, "n_frames", 1), image.info.get("loop", 1)
+    with _decoding_animation(), decoding():
+        # An animated PNG may begin with a picture that is only for viewers that cannot play it.
+        indices = range(bool(image.info.get("default_image")), getattr(image, "n_frames", 1))
+    if image.format in {"PNG", "AVIF"} and indices.stop == 1:
+        raise VideoError(UNREADABLE)
+    space, loops = stated_colour_space(image, head), _loops(image)
 
     def frame(index: int) -> Pixels:
-        with _decoding_animation():
+        with _decoding_animation(), decoding():
             image.seek(index)
-        check_area(Size(*image.size))
-        with _decoding_animation():
+        check_area(stored := Size(*image.size))
+        with _decoding_animation(), decoding():
             image.load()
-        return np.asarray(flatten(read_picture(image).to_image()))
+        return np.asarray(flatten(to_picture(image, space, stored, stored, deep=False).to_image()))
 
     def frames() -> Iterator[Frame]:
         time = 0
-        for index in range(count):
-            pixels = resize(frame(index), size)  # a GIF may grow
+        for index in indices:
+            pixels = resize(frame(index), size)  # A GIF may grow.
             delay = round(image.info.get("duration", 0))
-            yield Frame(pixels, time, delay := delay if delay > HURRIED else USUAL_DELAY)
+            if delay < (1 if image.format == "AVIF" else MIN_DELAY):
+                delay = DEFAULT_DELAY
+            yield Frame(pixels, time, delay)
             time += delay
 
-    size = Size.of(frame(0))
-    plays = loops + 1 if image.format == "GIF" and image.info.get("loop") else loops  # a GIF counts its repeats
-    return Clip(size, count, MILLISECOND, Fraction(1000, USUAL_DELAY), frames(), loops=plays)
+    size = Size.of(frame(indices[0]))
+    return Clip(size, len(indices), MILLISECOND, Fraction(1000, DEFAULT_DELAY), frames(), loops=loops)
+
+
+def _loops(image: Image.Image) -> int:
+    """Return how often an animation plays. A GIF counts only its repeats, and Pillow gives no count for an AVIF."""
+    loops = image.info.get("loop", 0 if image.format == "AVIF" else 1)
+    return loops + 1 if image.format == "GIF" and image.info.get("loop") else loops

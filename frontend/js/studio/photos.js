@@ -2,7 +2,7 @@
 
 import { callBlob, withPhoto } from "../api.js";
 
-const MOVIE = /\.(mp4|m4v|mov|webm|mkv)$/i;
+const MOVIE = /\.(mp4|m4v|mov|webm|mkv|3gp|3g2|avi|mts|m2ts|m2t|ts|mpg|mpeg|vob|wmv|flv)$/i;
 const MAX_BYTES = 100_000_000;
 export const PROXY_SIDE = 1280;
 
@@ -30,13 +30,14 @@ export async function preparePhoto(file) {
 /** @param {File} file */
 async function videoFormat(file) {
   if (file.type.startsWith("video/") || MOVIE.test(file.name)) return "mp4";
-  const format = /^image\/(gif|webp)$/.exec(file.type)?.[1];
-  if (!format || !("ImageDecoder" in window)) return undefined;
+  const format = /^image\/(gif|webp|a?png|avif)$/.exec(file.type)?.[1];
+  if (!format || !("ImageDecoder" in window) || !(await ImageDecoder.isTypeSupported(file.type))) return undefined;
   const decoder = new ImageDecoder({ type: file.type, data: await file.arrayBuffer() });
-  await decoder.tracks.ready;
+  await decoder.tracks.ready.catch(() => {}); // The server may read a file that the browser cannot.
   const animated = (decoder.tracks.selectedTrack?.frameCount ?? 1) > 1;
   decoder.close();
-  return animated ? format : undefined;
+  if (!animated) return undefined;
+  return format === "gif" ? "gif" : "webp";
 }
 
 /** Most browsers cannot decode HEIC or TIFF. A video gives its first frame. @param {File} file */

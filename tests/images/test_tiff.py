@@ -89,12 +89,15 @@ def test_a_truncated_one_is_refused(compression, rows):
         read_picture(file[:-100])
 
 
-def test_too_many_samples_are_refused_from_the_header():
-    file = BytesIO(tiff(RGB / 255, photometric="rgb"))
+@pytest.mark.parametrize(
+    ("tags", "cause"), [(("ImageWidth", "ImageLength"), "GB of samples"), (("TileWidth", "TileLength"), "tiles")]
+)
+def test_too_many_samples_are_refused_from_the_header(tags, cause):
+    file = BytesIO(tiff(RGB / 255, photometric="rgb", tile=(16, 16)))
     with tifffile.TiffFile(file) as opened:
-        for name in ("ImageWidth", "ImageLength"):
+        for name in tags:
             opened.pages.first.tags[name].overwrite(9000)
-    with pytest.raises(TooLargeError, match="GB of samples"):
+    with pytest.raises(TooLargeError, match=cause):
         read_size(file.getvalue())
 
 

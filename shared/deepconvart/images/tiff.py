@@ -18,6 +18,7 @@ from deepconvart.images.colour import SRGB, to_srgb
 from deepconvart.images.decoders import RAW_REFUSAL, decoding
 
 MAX_SAMPLE_BYTES = 1_300_000_000  # With the picture that is made from them, they fit a function of 3 GB.
+MAX_SAMPLES_A_PIXEL, MIN_COUNTED_PIXELS = 64, 1_000_000
 MAX_DIRECTORIES = 8  # A RAW file has its sensor's data among the first few.
 MAX_FLOAT_MEAN = 2  # Highlights may pass 1, but a higher mean shows that 1 is not white.
 MODES: dict[int, str] = {
@@ -50,11 +51,16 @@ class UnusualTiff(Image.Image):
         ):
             raise ImageError("has signed or 32-bit samples, whose scale is unknown; save it with 8 or 16 bits")
         with decoding():
-            layout = (*page.shaped, *page.chunks, *page.dataoffsets, *page.databytecounts)
+            layout = (*page.shaped, *page.chunks, *page.chunked, *page.dataoffsets, *page.databytecounts)
         if not all(isinstance(each, int) for each in layout):
             raise ImageError("is truncated or damaged (its header is not valid)")
-        if max(prod(page.shaped), prod(page.chunks)) * ceil(page.bitspersample / 8) > MAX_SAMPLE_BYTES:
+        if prod(page.shaped) * ceil(page.bitspersample / 8) > MAX_SAMPLE_BYTES:
             raise TooLargeError(f"is over the limit of {MAX_SAMPLE_BYTES / 10**9} GB of samples: save it with 8 bits")
+        # The price rests on the pixels, so tiles and channels may not make the work much greater than they imply.
+        if prod(page.chunks) * prod(page.chunked) > MAX_SAMPLES_A_PIXEL * max(
+            Size(*self.size).area, MIN_COUNTED_PIXELS
+        ):
+            raise TooLargeError("has too many channels, or tiles that are far larger than the picture")
 
     def close(self) -> None:
         self._page.parent.close()
@@ -95,11 +101,9 @@ class UnusualTiff(Image.Image):
     def _read_samples(self) -> Pixels:
         """Return an array of rows, columns and channels."""
         page = self._page
-        with decoding():
-            count = prod(page.chunked)
         segments = zip(page.dataoffsets, page.databytecounts, strict=False)
         # tifffile would fill a missing strip with black.
-        if sum(0 < start < start + length <= len(self._file) for start, length in segments) < count:
+        if sum(0 < start < start + length <= len(self._file) for start, length in segments) < prod(page.chunked):
             raise ImageError("is truncated or damaged (a strip or tile is missing)")
         with decoding():
             planes = page.asarray(squeeze=False, maxworkers=1)[:, 0]

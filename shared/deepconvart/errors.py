@@ -59,3 +59,7 @@ class ServiceError(DeepConvArtError):
 
 class SizeWarning(UserWarning):
     """The result is smaller than the photo, which is larger than results may be."""
+
+
+class DamageWarning(UserWarning):
+    """A video had damaged frames or sound, which were patched or skipped."""

@@ -1,4 +1,4 @@
-"""Turning pixels upright."""
+"""Turn pixels upright."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from deepconvart.images import Pixels
 
 
 class Orientation(NamedTuple):
-    """Its steps are taken in this order."""
+    """How to turn pixels upright: transpose them, then mirror them, and then flip them upside down."""
 
     transposed: bool = False
     mirrored: bool = False

@@ -11,7 +11,8 @@ from typing import Any
 from deepconvart.errors import SettingError
 from deepconvart.files import check_not_input, find_format, replacing
 from deepconvart.images import Pixels, Size
-from deepconvart.images.movies import MAX_FRAME_PIXELS, Clip, Frame, Item
+from deepconvart.images.movie_frames import MAX_FRAME_PIXELS
+from deepconvart.images.movies import Clip, Frame, Item
 from deepconvart.memory import release_memory
 from deepconvart.methods import DEFAULT_METHOD, METHODS, configure
 from deepconvart.methods.base import Method

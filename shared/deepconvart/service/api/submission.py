@@ -10,7 +10,7 @@ from fastapi import Request
 from starlette.datastructures import UploadFile
 
 from deepconvart.errors import ServiceError, StyleError
-from deepconvart.images.decode import demuxer_of
+from deepconvart.images.signatures import demuxer_of
 from deepconvart.methods import configure
 from deepconvart.service import quotas, styles, uploads
 from deepconvart.service.api.forms import SETTINGS, Form, JobForm, LearningForm, StyledForm

@@ -10,6 +10,8 @@ RUN python -m pip install --quiet --no-cache-dir --no-deps --requirement require
 COPY shared/deepconvart deepconvart
 # A style is learnt on the site's sample photos.
 COPY frontend/pictures deepconvart_site/pictures
+# A post's page is this one, with its title and link preview.
+COPY frontend/gallery.html deepconvart_site/gallery.html
 COPY functions functions
 # Lambda's user can write only to /tmp, so the usual backbones and bytecode are baked in, readable by all.
 RUN [ "$FLAVOUR" = light ] || python -c "from deepconvart.runtime.weights import load_weights; load_weights('vgg'); load_weights('ustyle')"

@@ -1,5 +1,7 @@
 """CloudFront, in front of the site, the published pictures and the API."""
 
+import json
+
 from aws_cdk import Duration, RemovalPolicy, Stack
 from aws_cdk import aws_certificatemanager as certificates
 from aws_cdk import aws_cloudfront as cloudfront
@@ -25,6 +27,16 @@ NAME_THE_VIEWER = """function handler(event) {
   return event.request;
 }"""
 
+# Gives pages their addresses without `.html`. CloudFront's own error pages would replace the API's errors too.
+FIND_THE_PAGE = """var FILES = %(files)s, MISSING = %(missing)s;
+function handler(event) {
+  var request = event.request, path = request.uri.replace(/\\/+$/, "") || "/index";
+  var file = [path, path + ".html"].find(function (each) { return FILES.includes(each); });
+  if (file) return Object.assign(request, { uri: file });
+  var headers = { "content-type": { value: "text/html; charset=utf-8" } };
+  return { statusCode: 404, statusDescription: "Not Found", headers: headers, body: MISSING };
+}"""
+
 
 class Edge(Construct):
     def __init__(
@@ -33,14 +45,16 @@ class Edge(Construct):
         super().__init__(scope, "Edge")
         bucket = private_bucket(self, "Site", removal_policy=RemovalPolicy.DESTROY, auto_delete_objects=True)
         headers, arn = self._security_headers(storage.files), options.certificate_arn
+        api = self._api(gateway, secrets)
         self.distribution = cloudfront.Distribution(
             self,
             "Distribution",
             default_root_object="index.html",
-            default_behavior=self._static("Site", bucket, headers),
+            default_behavior=self._static("Site", bucket, headers, self._page_finder()),
             # Only the pictures: the gallery's first page, beside them, changes too often to be cached.
             additional_behaviors={
-                "/v1/*": self._api(gateway, secrets),
+                "/v1/*": api,
+                "/gallery/?*": api,
                 "/media/posts/*": self._static("Media", storage.media, headers),
             },
             domain_names=[options.domain] if options.domain else None,
@@ -63,8 +77,20 @@ class Edge(Construct):
         """A name that includes the region, since CloudFront's names are shared by all regions."""
         return f"{Stack.of(self).stack_name}-{Stack.of(self).region}"
 
+    def _page_finder(self) -> cloudfront.Function:
+        folder = site_files.FOLDER
+        files = sorted(f"/{path.relative_to(folder).as_posix()}" for path in folder.rglob("*") if path.is_file())
+        code = FIND_THE_PAGE % {"files": json.dumps(files), "missing": json.dumps((folder / "404.html").read_text())}
+        return cloudfront.Function(
+            self, "Pages", code=cloudfront.FunctionCode.from_inline(code), runtime=cloudfront.FunctionRuntime.JS_2_0
+        )
+
     def _static(
-        self, name: str, bucket: s3.Bucket, headers: cloudfront.ResponseHeadersPolicy
+        self,
+        name: str,
+        bucket: s3.Bucket,
+        headers: cloudfront.ResponseHeadersPolicy,
+        function: cloudfront.Function | None = None,
     ) -> cloudfront.BehaviorOptions:
         access = cloudfront.S3OriginAccessControl(
             self, f"{name}Access", origin_access_control_name=f"{self._global_name}-{name}"
@@ -73,6 +99,7 @@ class Edge(Construct):
             origin=origins.S3BucketOrigin.with_origin_access_control(bucket, origin_access_control=access),
             viewer_protocol_policy=cloudfront.ViewerProtocolPolicy.REDIRECT_TO_HTTPS,
             response_headers_policy=headers,
+            function_associations=[_on_request(function)] if function else None,
         )
 
     def _api(self, gateway: Gateway, secrets: Secrets) -> cloudfront.BehaviorOptions:
@@ -85,11 +112,7 @@ class Edge(Construct):
             cache_policy=cloudfront.CachePolicy.CACHING_DISABLED,
             origin_request_policy=cloudfront.OriginRequestPolicy.ALL_VIEWER_EXCEPT_HOST_HEADER,
             response_headers_policy=cloudfront.ResponseHeadersPolicy.SECURITY_HEADERS,
-            function_associations=[
-                cloudfront.FunctionAssociation(
-                    function=function, event_type=cloudfront.FunctionEventType.VIEWER_REQUEST
-                )
-            ],
+            function_associations=[_on_request(function)],
         )
 
     def _security_headers(self, files: s3.Bucket) -> cloudfront.ResponseHeadersPolicy:
@@ -139,3 +162,7 @@ class Edge(Construct):
             *(f"IAM5[Action::s3:{action}*]" for action in ("GetObject", "GetBucket", "List", "DeleteObject", "Abort")),
             *(f"IAM5[Resource::{each}]" for each in ("*", f"{assets}/*", f"{arn_in_findings(bucket, self)}/*")),
         )
+
+
+def _on_request(function: cloudfront.Function) -> cloudfront.FunctionAssociation:
+    return cloudfront.FunctionAssociation(function=function, event_type=cloudfront.FunctionEventType.VIEWER_REQUEST)

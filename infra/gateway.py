@@ -20,7 +20,7 @@ class Gateway(Construct):
         self.api = apigateway.HttpApi(self, "Api", api_name=options.name, create_default_stage=False)
         routes = [
             route
-            for path in (*PAID_PATHS, "/v1/{proxy+}")
+            for path in (*PAID_PATHS, "/v1/{proxy+}", "/gallery/{proxy+}")
             for route in self.api.add_routes(path=path, integration=integration)
         ]
         paid, keyless = options.paid_requests_a_second, options.keyless_requests_a_second

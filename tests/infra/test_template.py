@@ -145,14 +145,18 @@ def test_cloudfront_passes_the_api_through_unchanged_and_names_the_viewer(templa
         "viewer": {"ip": "192.0.2.1"},
         "request": {"headers": {"host": {"value": "a"}, "x-viewer-ip": {"value": "lie"}}},
     }
-    script = f"{template.one('CloudFront::Function')['FunctionCode']}; JSON.stringify(handler({json.dumps(event)}))"
+    codes = [each["FunctionCode"] for each in template.of("CloudFront::Function").values()]
+    script = f"{next(code for code in codes if 'x-viewer-ip' in code)}; JSON.stringify(handler({json.dumps(event)}))"
     headers = json.loads(subprocess.run(["node", "-p", script], capture_output=True, check=True).stdout)["headers"]
     assert (headers["x-viewer-ip"], headers["x-viewer-host"]) == ({"value": "192.0.2.1"}, {"value": "a"})
 
 
 def test_paid_routes_have_their_own_throttles_which_wait_for_their_routes(template):
     ((name, stage),), routes = template.of("ApiGatewayV2::Stage").items(), template.of("ApiGatewayV2::Route")
-    assert {route["RouteKey"] for route in routes.values()} - stage["RouteSettings"].keys() == {"ANY /v1/{proxy+}"}
+    assert {route["RouteKey"] for route in routes.values()} - stage["RouteSettings"].keys() == {
+        "ANY /v1/{proxy+}",
+        "ANY /gallery/{proxy+}",
+    }
     assert (
         stage["DefaultRouteSettings"]["ThrottlingRateLimit"]
         < stage["RouteSettings"]["ANY /v1/jobs"]["ThrottlingRateLimit"]
@@ -203,3 +207,15 @@ def test_only_the_api_function_is_given_stripes_secret(tmp_path):
     assert [
         name for name in template.functions if ("secretsmanager:GetSecretValue", arn) in template.permissions(name)
     ] == ["api"]
+
+
+def test_cloudfront_finds_each_page_and_answers_other_addresses_with_one(template):
+    (code,) = (
+        each["FunctionCode"] for each in template.of("CloudFront::Function").values() if "FILES" in each["FunctionCode"]
+    )
+    paths = ["/", "/gallery", "/gallery/", "/developers.html", "/js/api.js", "/galery", "/js/nothing.js"]
+    script = f"{code}; console.log(JSON.stringify({json.dumps(paths)}.map((uri) => handler({{request: {{uri}}}}))))"
+    replies = json.loads(subprocess.run(["node", "-e", script], check=True, capture_output=True).stdout)
+    found = ["/index.html", "/gallery.html", "/gallery.html", "/developers.html", "/js/api.js", 404, 404]
+    assert [each.get("uri") or each["statusCode"] for each in replies] == found
+    assert ("There is no such page" in replies[-1]["body"], len(code) < 10_000) == (True, True)

@@ -7,7 +7,7 @@ import typer
 
 import deepconvart
 from deepconvart.cli.terminal import progress_bar
-from deepconvart.styles.names import add_style, user_styles
+from deepconvart.styles.names import add_style, remove_style, rename_style, user_styles
 from deepconvart.styles.presets import presets
 from deepconvart.training.config import LEARNING
 
@@ -31,6 +31,18 @@ def list_styles() -> None:
 def add(name: str, image: Path, replace: Replace = False) -> None:
     """Keep a copy of a painting, to use as --style NAME."""
     typer.echo(f"Added. Use it with --style {add_style(name, image, replace)}")
+
+
+@app.command()
+def rename(name: str, new_name: str) -> None:
+    """Rename a style of yours."""
+    rename_style(name, new_name)
+
+
+@app.command()
+def remove(name: str) -> None:
+    """Delete a style of yours."""
+    remove_style(name)
 
 
 @app.command()

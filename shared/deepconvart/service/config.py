@@ -1,5 +1,6 @@
 """The service's settings, read from DEEPCONVART_* environment variables. The manual's table is made from them."""
 
+from math import inf
 from typing import Annotated, Any
 
 from pydantic import Field, NonNegativeInt, PositiveInt, SecretStr, ValidationInfo, field_validator
@@ -55,7 +56,9 @@ class ServiceConfig(Config):
     upload_days: PositiveInt = _setting(1, "How long an upload is kept.")
     result_days: PositiveInt = _setting(7, "How long a private result is kept.")
     lease_seconds: PositiveInt = _setting(20, "How long a silent worker keeps a job.")
-    job_seconds: PositiveInt = _setting(840, "How long one attempt at a job may run.")
+    job_seconds: PositiveInt = _setting(
+        840, "How long one attempt at a job may run. Unless it is set, a private studio has no limit."
+    )
     learning_steps: PositiveInt = _setting(LEARNING.steps, "The training steps of a job that learns a style.")
     gallery_posts: NonNegativeInt = _setting(10_000, "The most posts on show, and the most that wait for approval.")
 
@@ -69,6 +72,10 @@ class ServiceConfig(Config):
     packs: dict[PositiveInt, PositiveInt] = _setting(
         {5000: 500, 22_000: 2000, 120_000: 10_000}, "Credits for sale, with their price in cents, as JSON."
     )
+
+    @property
+    def time_limit(self) -> float:
+        return self.job_seconds if self.public or "job_seconds" in self.model_fields_set else inf
 
     def lacks(self, tier: Tier) -> str | None:
         """Return the extra that the tier needs and this service's workers do not have, if any."""

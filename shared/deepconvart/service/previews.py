@@ -8,24 +8,26 @@ from deepconvart.images import Picture, Size
 from deepconvart.images.decode import DECODING_SECONDS, read_picture, read_size
 from deepconvart.images.encode import FORMATS, JPEG, encode
 from deepconvart.images.resize import shrink
+from deepconvart.images.signatures import demuxer_of
 from deepconvart.methods import DEFAULT_METHOD, configure
 from deepconvart.painting import find_subject, regions
 from deepconvart.pipeline import paint_photo
-from deepconvart.service import quotas
+from deepconvart.service import quotas, styles
 from deepconvart.service.context import Service
-from deepconvart.service.jobs.runners.base import image_size
+from deepconvart.service.jobs.runners.base import decoding_seconds, image_size
 from deepconvart.service.jobs.runners.image import ImageRunner
 from deepconvart.service.quotas import PREVIEW_SECONDS, Caller
-from deepconvart.service.styles import style_names
 from deepconvart.stages.photo import fill_transparent
 from deepconvart.stages.sizes import print_pixels
 from deepconvart.stages.subject import subject_for
 from deepconvart.styles.load import load_style
 from deepconvart.suggestions import suggest
+lazy from deepconvart.video.reading import open_clip
 
 MAX_PIXELS = 4_200_000  # 2048 x 2048 is "4 megapixels"
 MAX_SIDE = 1024
-SWATCH_SIDE, SWATCHES_SECONDS = 256, 2
+PROXY_SIDE = 1536
+SWATCH_SIDE, SWATCH_SECONDS = 256, 0.046
 # On a canvas this small, a single further layer is as broad as the broadest of a full picture.
 SWATCH_SETTINGS = {"size": SWATCH_SIDE, "stroke": 1.19, "output_size": SWATCH_SIDE, "layers": 2}
 
@@ -47,20 +49,22 @@ def preview(service: Service, caller: Caller, runner: ImageRunner) -> Picture:
     return runner.preview()
 
 
-def swatches(service: Service, caller: Caller, photo: bytes) -> dict[str, bytes]:
-    """Return the photo in every named style, as small JPEGs."""
+def swatches(service: Service, caller: Caller, photo: bytes, names: list[str]) -> dict[str, bytes]:
+    """Return the photo in each named style, by default in all that need no key, as small JPEGs."""
     _small_size(photo)
-    quotas.take_preview(service, caller, SWATCHES_SECONDS - PREVIEW_SECONDS)
+    found = dict(styles.find(service, caller.account_id, name) for name in names or styles.style_names(service))
+    seconds = len(found) * SWATCH_SECONDS + decoding_seconds([file for file in found.values() if file])
+    quotas.take_preview(service, caller, seconds - PREVIEW_SECONDS)
     picture = fill_transparent(_reduced(photo, SWATCH_SIDE))
     method, settings = configure(DEFAULT_METHOD, SWATCH_SETTINGS)
-    subject, names = subject_for(picture.pixels, settings), style_names(service)
+    subject = subject_for(picture.pixels, settings)
 
     def swatch(name: str) -> bytes:
-        painting = paint_photo(picture, load_style(name), method, settings, subject=subject).result
+        painting = paint_photo(picture, load_style(found[name] or name), method, settings, subject=subject).result
         return encode(painting.to_image(), SCREEN_JPEG)
 
     with ThreadPoolExecutor(2) as pool:  # pictures this small use one core for much of their time
-        return dict(zip(names, pool.map(swatch, names), strict=True))
+        return dict(zip(found, pool.map(swatch, found), strict=True))
 
 
 def suggestions(photo: bytes) -> list[str]:
@@ -80,10 +84,14 @@ def masks(photo: bytes, count: int) -> list[bytes]:
     return [encode(mask.convert("RGB"), FORMATS["png"]) for mask in regions(photo, count)]
 
 
-def proxy(service: Service, caller: Caller, photo: bytes) -> Picture:
-    """Return any photo upright and small enough to preview with, for clients that cannot decode it themselves."""
+def proxy(service: Service, caller: Caller, photo: bytes) -> tuple[Picture, Size, int | None]:
+    """Return any photo upright and small enough to preview with, with its full size and a movie's count of frames."""
     quotas.take_preview(service, caller, read_size(photo).area * DECODING_SECONDS - PREVIEW_SECONDS)
-    return _reduced(photo, 1536)
+    picture, frames = read_picture(photo, needed=lambda size: size.with_long_side(PROXY_SIDE)), None
+    if demuxer_of(photo):
+        with open_clip(photo) as clip:
+            frames = clip.frames
+    return shrink(picture, PROXY_SIDE), picture.size, frames
 
 
 def _small_size(picture: bytes) -> Size:

@@ -8,6 +8,7 @@ from threading import Thread
 import uvicorn
 from fastapi import FastAPI, HTTPException, Response
 from PIL import Image
+from starlette.middleware.gzip import GZipMiddleware
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
@@ -27,7 +28,7 @@ class SiteFiles(StaticFiles):
     async def get_response(self, path: str, scope: Scope) -> Response:
         if scope["path"].startswith("/v1/"):  # the API's mistakes are not for the site to answer
             raise HTTPException(404)
-        response = await super().get_response(path, scope)
+        response = await super().get_response(site_files.pages().get(path, path), scope)
         response.headers.update(
             {"Content-Security-Policy": site.content_security_policy(), "Cache-Control": "no-cache"}
         )
@@ -39,7 +40,7 @@ def create_local_app(service: Service) -> FastAPI:
     service.media.root.mkdir(exist_ok=True)
     app = create_app(service)
     app.mount("/media", StaticFiles(directory=service.media.root))
-    app.mount("/", SiteFiles(directory=site_files.FOLDER, html=True))
+    app.mount("/", GZipMiddleware(SiteFiles(directory=site_files.FOLDER, html=True)))  # as CloudFront does
     return app
 
 

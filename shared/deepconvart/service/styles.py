@@ -52,8 +52,23 @@ def learned_url(service: Service, account_id: str, name: str, seconds: int) -> s
     return service.files.download_url(_key(account_id, name), seconds)
 
 
-def delete_learned(service: Service, account_id: str, name: str) -> None:
-    service.files.delete(_key(account_id, name).rpartition("/")[0])
+def rename(service: Service, account_id: str | None, name: str, new_name: str) -> None:
+    """Rename a style of an account or, without one, of the studio's owner."""
+    new_name = names.check_new_name(new_name)
+    if new_name in (learned_names(service, account_id) if account_id else names.user_styles()):
+        raise ServiceError("conflict", f"You already have a style named '{new_name}'.")
+    if account_id:
+        service.files.put(_key(account_id, new_name), read_learned(service, account_id, name))
+        delete(service, account_id, name)
+    else:
+        names.rename_style(name, new_name)
+
+
+def delete(service: Service, account_id: str | None, name: str) -> None:
+    if account_id:
+        service.files.delete(_key(account_id, name).rpartition("/")[0])
+    else:
+        names.remove_style(name)
 
 
 def _key(account_id: str, name: str) -> str:

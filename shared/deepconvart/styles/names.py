@@ -65,6 +65,25 @@ def add_style(name: str, source: ImageSource, replace: bool = False) -> str:
     return name
 
 
+def rename_style(name: str, new_name: str) -> None:
+    check_unused(new_name := check_new_name(new_name))
+    for path in _own_files(name):
+        path.rename(path.with_name(new_name + path.suffix))
+
+
+def remove_style(name: str) -> None:
+    for path in _own_files(name):
+        path.unlink()
+
+
+def _own_files(name: str) -> list[Path]:
+    """Return a style's files in the data folder: its image, its learned file, or both."""
+    paths = [path for suffix in (".png", SUFFIX) for path in _folder().glob(f"*{suffix}")]
+    if found := [path for path in paths if normalise(path.stem) == normalise(name)]:
+        return found
+    raise StyleError(f"You have no style named '{name}'")
+
+
 def save_learned(name: str, file: bytes) -> None:
     write_atomically(learned_path(name), file)
 

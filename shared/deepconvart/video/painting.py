@@ -1,5 +1,6 @@
 """A clip from start to finish. Decoding, painting and encoding overlap, a few frames apart, so memory is constant."""
 
+import warnings
 from collections import deque
 from collections.abc import Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -8,11 +9,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from deepconvart.errors import SettingError
+from deepconvart.errors import DamageWarning, SettingError
 from deepconvart.files import check_not_input, find_format, replacing
 from deepconvart.images import Pixels, Size
 from deepconvart.images.movie_frames import MAX_FRAME_PIXELS
-from deepconvart.images.movies import Clip, Frame, Item
+from deepconvart.images.movies import Frame, Item
 from deepconvart.memory import release_memory
 from deepconvart.methods import DEFAULT_METHOD, METHODS, configure
 from deepconvart.methods.base import Method
@@ -24,7 +25,7 @@ from deepconvart.styles.load import StyleSource, load_style
 from deepconvart.styles.style import Style
 from deepconvart.video.formats import FORMATS, VideoFormat
 from deepconvart.video.frames import FramePainter
-from deepconvart.video.reading import VideoSource, open_clip
+from deepconvart.video.reading import VideoSource, damage_notice, open_clip
 from deepconvart.video.writing import Writer, open_writer
 
 QUEUED, QUEUED_BYTES = 8, 100_000_000  # the most frames and packets of sound in each queue, and the most that they hold
@@ -43,13 +44,16 @@ def paint_video(
     progress: ProgressCallback | None = None,
     **settings: Any,
 ) -> None:
-    """Repaint an MP4, MOV, WebM, GIF or WebP, given as a path or bytes, into the file `output`.
+    """Repaint a video or an animation, given as a path or bytes, into the file `output`.
 
     `progress` may raise to stop it. The file is whole or, on any failure, as it was.
     """
     path = Path(output).expanduser()
     check_not_input(path, [] if isinstance(clip, bytes) else [Path(clip)])
-    paint_clip(clip, load_style(style), *configure(method, settings), path, find_format(path.suffix, FORMATS), progress)
+    format = find_format(path.suffix, FORMATS)
+    _, notice = paint_clip(clip, load_style(style), *configure(method, settings), path, format, progress)
+    if notice:
+        warnings.warn(notice, DamageWarning, stacklevel=2)
 
 
 def paint_clip(
@@ -60,7 +64,8 @@ def paint_clip(
     path: Path,
     format: VideoFormat,
     progress: ProgressCallback | None,
-) -> Size:
+) -> tuple[Size, str | None]:
+    """Paint the clip into a file. Return the result's size, and a notice if the clip was damaged."""
     settings = check_settings(method, settings)
     with open_clip(source) as clip, replacing(path) as file:
         size = frame_size(clip.size, settings)
@@ -85,7 +90,7 @@ def paint_clip(
             for each in writing:
                 each.result()
     report(progress, 1)
-    return size
+    return size, damage_notice(source, clip)
 
 
 def check_settings(method: Method[Any], settings: Settings) -> CanvasSettings:
@@ -106,12 +111,12 @@ def frame_size(shown: Size, settings: Settings) -> Size:
     return Size(*(max(2, side - side % 2) for side in size))
 
 
-def estimate_cost(clip: Clip, settings: CanvasSettings) -> CostEstimate:
-    sizes = clip.size, settings.canvas_size(clip.size), frame_size(clip.size, settings)
+def estimate_cost(shown: Size, frames: int, settings: CanvasSettings) -> CostEstimate:
+    sizes = shown, settings.canvas_size(shown), frame_size(shown, settings)
     source, canvas, result = (size.area / 1e6 for size in sizes)
     painting = canvas * PAINTING_SECONDS * (1 if settings.network_only else LAYERS_COST)
     seconds = FRAME_SECONDS + source * DECODING_SECONDS + painting + result * ENCODING_SECONDS
-    return CostEstimate(clip.frames * max(canvas, result) / FRAMES_PER_PICTURE, clip.frames * seconds)
+    return CostEstimate(frames * max(canvas, result) / FRAMES_PER_PICTURE, frames * seconds)
 
 
 def _write(writer: Writer, painter: FramePainter, item: Item, painting: Pixels | None) -> None:

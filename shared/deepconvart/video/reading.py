@@ -1,6 +1,5 @@
 """Open a clip, whether it is a movie or an animated GIF, WebP, PNG or AVIF."""
 
-import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from fractions import Fraction
@@ -12,7 +11,7 @@ from typing import BinaryIO
 import numpy as np
 from PIL import Image
 
-from deepconvart.errors import DamageWarning, ImageError, TooLargeError, VideoError
+from deepconvart.errors import ImageError, TooLargeError, VideoError
 from deepconvart.images import Pixels, Size
 from deepconvart.images.colour import flatten
 from deepconvart.images.colour_tags import stated_colour_space
@@ -33,7 +32,7 @@ MIN_DELAY, DEFAULT_DELAY = 11, 100
 
 @contextmanager
 def open_clip(source: VideoSource) -> Iterator[Clip]:
-    """Measure a clip, decoding only its first frame. On leaving, warn of any damage that was passed over."""
+    """Measure a clip, decoding only its first frame."""
     with ExitStack() as stack:
         with _labelling_errors(source):
             file = stack.enter_context(_open(source))
@@ -48,9 +47,12 @@ def open_clip(source: VideoSource) -> Iterator[Clip]:
 
         clip.items = items()
         yield clip
-    if parts := [f"{count} damaged {kind}{'s' * (count > 1)}" for kind, count in sorted((+clip.damage).items())]:
-        message = f"{label(source, 'video')} has {' and '.join(parts)}, which had to be patched or skipped"
-        warnings.warn(message, DamageWarning, stacklevel=3)
+
+
+def damage_notice(source: VideoSource, clip: Clip) -> str | None:
+    """Return a sentence about the damage that has been passed over, if there was any."""
+    parts = [f"{count} damaged {kind}{'s' * (count > 1)}" for kind, count in sorted((+clip.damage).items())]
+    return f"{label(source, 'video')} has {' and '.join(parts)}, which had to be patched or skipped" if parts else None
 
 
 @contextmanager

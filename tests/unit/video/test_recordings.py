@@ -1,7 +1,7 @@
 """Test clips as cameras, recorders and editors leave them. They are read and written, but not painted."""
 
+import re
 import struct
-import warnings
 from io import BytesIO
 
 import av
@@ -12,13 +12,15 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
+from deepconvart import paint_video
 from deepconvart.errors import DamageWarning, DeepConvArtError, VideoError
 from deepconvart.images.decode import is_moving, read_picture, read_size
 from deepconvart.images.movies import Frame
 from deepconvart.video.formats import FORMATS, MOVIE_EXTENSIONS
-from deepconvart.video.reading import open_clip
+from deepconvart.video.reading import damage_notice, open_clip
 from deepconvart.video.writing import open_writer
 from tests.clips import frames_of, panning, pitch_of, recording, remuxed, sound_of, times_of
+from tests.deployments import Laptop
 from tests.pictures import difference, png_chunk, saved, with_chunks
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -50,6 +52,7 @@ def rewrite(tmp_path):
         ):
             for item in clip.items:
                 writer.write(item)
+        rewrite.notice = damage_notice(source, clip)
         return path
 
     return rewrite
@@ -212,8 +215,8 @@ def spoiled(clip, kind, index, kept):
     ],
 )
 def test_a_bad_frame_is_passed_over_with_a_notice(rewrite, kind, kept):
-    with pytest.warns(DamageWarning, match=r"The video has \d+ damaged frame"):
-        result = rewrite(spoiled(recording(FRAMES, *kind), "video", 9, kept))
+    result = rewrite(spoiled(recording(FRAMES, *kind), "video", 9, kept))
+    assert re.match(r"The video has \d+ damaged frame", rewrite.notice)
     assert times_of(result)[-1] == pytest.approx(14 / 25, abs=0.002)
     assert max(map(difference, frames_of(result)[:4], FRAMES[:4], strict=True)) < 6
 
@@ -222,8 +225,8 @@ def test_a_bad_frame_is_passed_over_with_a_notice(rewrite, kind, kept):
 @pytest.mark.parametrize("codec", ["aac", "ac3", "libmp3lame"])
 def test_a_bad_sound_packet_is_passed_over_with_a_notice(rewrite, codec, format):
     clip = spoiled(recording(FRAMES, "mp4", "mpeg4", sound=(codec, 48_000, "mono")), "audio", 0, 0)
-    with pytest.warns(DamageWarning, match="has 1 damaged sound packet,"):
-        result = rewrite(clip, format)
+    result = rewrite(clip, format)
+    assert "has 1 damaged sound packet," in rewrite.notice
     assert pitch_of(result) == pytest.approx(440, abs=5)
     assert seconds_of_sound(result) == pytest.approx(0.6, abs=0.06)
 
@@ -293,8 +296,14 @@ SHORT = {
 def test_a_damaged_recording_is_read_or_refused_in_one_line(rewrite, muxer, share, noise):
     place = int(len(SHORT[muxer]) * share)
     try:
-        with warnings.catch_warnings(action="ignore", category=DamageWarning):
-            is_sound = frames_of(rewrite(SHORT[muxer][:place] + noise + SHORT[muxer][place + len(noise) :]))
+        is_sound = frames_of(rewrite(SHORT[muxer][:place] + noise + SHORT[muxer][place + len(noise) :]))
     except DeepConvArtError as error:
         is_sound = "\n" not in str(error)
     assert is_sound
+
+
+def test_python_warns_of_damage_and_a_job_reports_it(tmp_path):
+    clip = spoiled(recording(FRAMES, "avi", "mjpeg", "yuvj420p"), "video", 9, 0)
+    with pytest.warns(DamageWarning, match="1 damaged frame") as warned:
+        paint_video(clip, "udnie", tmp_path / "out.mp4", style_weight=0)
+    assert Laptop().customer().paint(photo=clip, style_weight=0)["notice"] == str(warned[0].message)

@@ -6,7 +6,17 @@ from fastapi_offline import FastAPIOffline
 from deepconvart.service.api.concurrency import ConcurrencyLimiter
 from deepconvart.service.api.error_handlers import EXPECTED, MEDIA_TYPE, ProblemView, error_response
 from deepconvart.service.api.middleware import RequestMiddleware
-from deepconvart.service.api.routes import account, catalogue, gallery, jobs, learning, previews, uploads
+from deepconvart.service.api.routes import (
+    account,
+    catalogue,
+    estimates,
+    gallery,
+    jobs,
+    own_styles,
+    pages,
+    previews,
+    uploads,
+)
 from deepconvart.service.api.validation import refuse_unknown
 from deepconvart.service.context import Service
 
@@ -34,6 +44,7 @@ def create_app(service: Service) -> FastAPI:
     app.state.visitor_job_limiter = ConcurrencyLimiter(max_concurrent=1, timeout=12)
     app.state.file_limiter = ConcurrencyLimiter(max_concurrent=2, timeout=12)
     app.add_middleware(RequestMiddleware, config=service.config)
-    for module in (catalogue, previews, uploads, jobs, gallery, account, learning):
+    for module in (catalogue, previews, uploads, estimates, jobs, gallery, account, own_styles):
         app.include_router(module.router, prefix="/v1")
+    app.include_router(pages.router)
     return app

@@ -86,6 +86,11 @@ async def _account_id(caller: CallerDep) -> str:
     return caller.account_id
 
 
+async def _style_owner(service: ServiceDep, caller: CallerDep) -> str | None:
+    """Return the caller's account, or None for the owner of a private studio."""
+    return await _account_id(caller) if service.config.public else caller.account_id
+
+
 def _own_job(
     request: Request,
     service: ServiceDep,
@@ -104,6 +109,7 @@ def _own_job(
 
 
 AccountIdDep = Annotated[str, Depends(_account_id)]
+StyleOwnerDep = Annotated[str | None, Depends(_style_owner)]
 OwnJobDep = Annotated[Job, Depends(_own_job)]
 
 

@@ -38,8 +38,8 @@ def start_checkout(service: Service, credits: int, account_id: str | None, site:
                 "managed_payments": {"enabled": False},  # new accounts have it on, and it needs a tax code
                 "line_items": [{"quantity": 1, "price_data": price}],
                 "metadata": {CREDITS: str(credits), **({ACCOUNT: account_id} if account_id else {})},
-                "success_url": f"{site}/developers.html?checkout={{CHECKOUT_SESSION_ID}}",
-                "cancel_url": f"{site}/developers.html",
+                "success_url": f"{site}/account?checkout={{CHECKOUT_SESSION_ID}}",
+                "cancel_url": f"{site}/account",
             }
         )
     return checkout.id, checkout.url

@@ -12,6 +12,7 @@ from deepconvart.service.quotas import Caller
 from deepconvart.service.tables import Post, Rating, Report
 
 MAX_RATINGS, MAX_REPORTS = 1000, 100  # of one post
+MAX_REASONS_LENGTH = 2000
 
 
 class MethodRating(BaseModel):
@@ -36,14 +37,16 @@ def rate(service: Service, caller: Caller, post_id: str, stars: int) -> PostView
 
 
 def report(service: Service, caller: Caller, post_id: str, reason: str) -> None:
-    """Record a report, in place of the caller's earlier one. Beyond MAX_REPORTS, it is only logged."""
+    """Record a report. A further reason is added to the caller's first, and beyond MAX_REPORTS it is only logged."""
     names = _pseudonyms(service, caller, post_id)
     with service.database.transaction() as session:
         public_post(session, post_id)
-        reporters = set(session.scalars(select(Report.reporter).filter_by(post_id=post_id)))
-        earlier = next((name for name in names if name in reporters), None)
-        if earlier or len(reporters) < MAX_REPORTS:
-            session.merge(Report(post_id=post_id, reporter=earlier or names[0], reason=reason))
+        reports = session.scalars(select(Report).filter_by(post_id=post_id)).all()
+        if earlier := next((each for each in reports if each.reporter in names), None):
+            if reason not in earlier.reason:
+                earlier.reason = " / ".join(filter(None, [earlier.reason, reason]))[:MAX_REASONS_LENGTH]
+        elif len(reports) < MAX_REPORTS:
+            session.add(Report(post_id=post_id, reporter=names[0], reason=reason))
     log.warning("post reported", post_id=post_id)
 
 

@@ -3,6 +3,7 @@
 import time
 from urllib.parse import urljoin
 
+from pydantic import BaseModel, Field
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
@@ -32,6 +33,12 @@ ACCOUNT_POSTS = 200
 IMAGE_FORMAT, THUMBNAIL_FORMAT = JPEG._replace(options={"quality": 88}), JPEG._replace(options={"quality": 72})
 
 
+class Publication(BaseModel):
+    draft: Shown | None = Field(description="What publishing would show, beside the result at this width and height.")
+    post: PostView | None = Field(description="What is public now, or waits for approval.")
+    withdrawn: bool = Field(description="Whether it was published and then withdrawn.")
+
+
 def draft(job: Job, title: str = "") -> Shown:
     """Return what publishing the job would show, or raise if its result must stay private."""
     spec, result = job.spec, outputs.result_of(job)
@@ -51,10 +58,12 @@ def draft(job: Job, title: str = "") -> Shown:
     return Shown(title=title, width=width, height=height, method=spec.method, settings=settings, styles=styles)
 
 
-def current_post(service: Service, job: Job) -> PostView | None:
-    """Return the job's post if it is public or waits for approval."""
+def publication(service: Service, job: Job) -> Publication:
     with service.database.transaction() as session:
-        return _live_post(session, job)
+        live, last = _live_post(session, job), _post_of(session, job.id)
+    return Publication(
+        draft=None if live else draft(job), post=live, withdrawn=bool(last and last.state == "withdrawn")
+    )
 
 
 def _live_post(session: Session, job: Job) -> PostView | None:

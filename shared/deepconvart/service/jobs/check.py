@@ -18,7 +18,7 @@ MAX_WAIT = 6 * 3600
 
 def check_job(service: Service, job_id: str) -> None:
     def is_hopeless(job: Job) -> bool:
-        return _needs_cpu(job) and (job.seconds > service.config.job_seconds or _age(job) > MAX_WAIT)
+        return _needs_cpu(job) and (job.seconds > service.config.time_limit or _age(job) > MAX_WAIT)
 
     job = lifecycle.give_up(service, job_id, when=is_hopeless)
     if job is None:  # deleted, still being recorded, or its request was killed

@@ -1,23 +1,17 @@
 """Which jobs are offered to the GPU. It is billed for as long as it is awake, so its hours have a quota."""
 
-from typing import Any
-
+from deepconvart.methods.base import Tier
 from deepconvart.service.adapters.counters import end_of
 from deepconvart.service.config import DAY
 from deepconvart.service.context import Service
-from deepconvart.service.jobs.runners.base import JobRunner
 
 LARGE_SECONDS = 20
 SLOT_SECONDS = 1800
 
 
-def suits(service: Service, runner: JobRunner[Any], cost: int) -> bool:
-    """Return whether the GPU would be worth waking.
-
-    A slow tier's time goes to codecs and seams, which it does not shorten.
-    """
-    large = runner.estimate.seconds > LARGE_SECONDS and not runner.tier.slow
-    return bool(service.gpu and cost) and (runner.tier.gpu or large)
+def suits(service: Service, tier: Tier, seconds: float, credits: int) -> bool:
+    """Return whether a job is worth waking the GPU for. A slow tier's time goes to work that it does not shorten."""
+    return bool(service.gpu and credits) and (tier.gpu or (seconds > LARGE_SECONDS and not tier.slow))
 
 
 def reserve(service: Service) -> bool:

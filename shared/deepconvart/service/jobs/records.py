@@ -6,6 +6,7 @@ from sqlalchemy.orm import Session
 from deepconvart.errors import ServiceError
 from deepconvart.service.adapters.database import Page, paginate
 from deepconvart.service.context import Service
+from deepconvart.service.jobs.specs import PaintingSpec
 from deepconvart.service.tables import Job
 
 
@@ -27,6 +28,13 @@ def existing(job: Job | None) -> Job:
 def list_jobs(service: Service, account_id: str, cursor: str | None, limit: int) -> Page[Job]:
     with service.database.transaction() as session:
         return paginate(session, select(Job).filter_by(account_id=account_id), Job.id, cursor, limit)
+
+
+def methods_of(service: Service, job_ids: list[str]) -> dict[str, str]:
+    """Return the method of each of these jobs that exists, or "learning"."""
+    with service.database.transaction() as session:
+        specs = {job.id: job.spec for job in session.scalars(select(Job).where(Job.id.in_(job_ids)))}
+    return {job_id: spec.method if isinstance(spec, PaintingSpec) else "learning" for job_id, spec in specs.items()}
 
 
 def inputs_folder(job_id: str) -> str:

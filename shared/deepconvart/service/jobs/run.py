@@ -82,7 +82,7 @@ def _sketch_writer(service: Service, claimed: Job) -> Callable[[Pixels], None]:
 @contextmanager
 def _heartbeat(service: Service, claimed: Job) -> Iterator[ProgressCallback]:
     """Renew the lease and record progress until the work ends. Yields the function that the work reports to."""
-    stopped, deadline, progress = Event(), time.monotonic() + service.config.job_seconds, 0.0
+    stopped, deadline, progress = Event(), time.monotonic() + service.config.time_limit, 0.0
 
     def report(share: float) -> None:
         nonlocal progress

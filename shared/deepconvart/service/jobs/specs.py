@@ -90,6 +90,7 @@ class JobResult(BaseModel):
     lossless: str = "png"  # the format of the file from which a picture's other copies are made
     like_photo: bool | None = None  # None if the result was not compared with its photo
     crop: Crop | None = None  # of a print
+    notice: str | None = None
 
     @property
     def size(self) -> Size:

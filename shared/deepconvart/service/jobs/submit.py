@@ -65,8 +65,8 @@ def _check_allowed(service: Service, caller: Caller, runner: JobRunner[Any], web
 
 
 def _validate(service: Service, caller: Caller, runner: JobRunner[Any], job: Job) -> None:
-    limit = service.config.job_seconds
-    if job.seconds > limit and not gpu.suits(service, runner, job.cost):
+    limit = service.config.time_limit
+    if job.seconds > limit and not gpu.suits(service, runner.tier, job.seconds, job.cost):
         detail = "This job could not finish in a worker's time. Ask for a smaller size, or send less."
         raise ServiceError("too_slow", detail).with_advice(runner.advice(lambda x: x.estimate.seconds <= limit))
     quotas.spend(service, caller, seconds=runner.validation_seconds, received=runner.input_bytes)
@@ -98,10 +98,10 @@ def _dispatch(service: Service, job: Job, runner: JobRunner[Any], inline: bool) 
         if inline:
             run_job(service, job.id)
             return records.load(service, job.id)
-        if service.gpu and gpu.suits(service, runner, job.cost) and gpu.reserve(service):
+        if service.gpu and gpu.suits(service, runner.tier, job.seconds, job.cost) and gpu.reserve(service):
             service.gpu.send(Message(task="paint", id=job.id))
             lifecycle.wait_for_gpu(service, job.id)
-        elif job.seconds <= service.config.job_seconds:
+        elif job.seconds <= service.config.time_limit:
             lifecycle.enqueue(service, job.id)
     except Exception:
         log.exception("starting is left to the check", job_id=job.id)

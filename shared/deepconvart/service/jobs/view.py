@@ -34,6 +34,7 @@ class JobView(BaseModel):
     crop: list[float] | None = Field(
         default=None, description="The part of the photo that a print shows: left, top, width and height, from 0 to 1."
     )
+    notice: str | None = Field(default=None, description="Says so if damaged parts of a video were passed over.")
     error: JobError | None
     cost: int = Field(description="Credits charged, less any refund.")
     method: str

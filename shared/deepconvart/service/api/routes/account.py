@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from deepconvart.service.api.dependencies import AccountIdDep, BuyerDep, ServiceDep, SiteDep
 from deepconvart.service.api.validation import Body
 from deepconvart.service.billing import accounts, ledger, payments
+from deepconvart.service.jobs import records
 from deepconvart.service.signing import id_pattern
 
 router = APIRouter(tags=["account"])
@@ -41,6 +42,7 @@ class EntryView(Row):
     kind: ledger.Kind
     credits: int
     reference: str = Field(description="The job or the payment.")
+    method: str | None = Field(default=None, description="The job's method, or `learning`; null once it is deleted.")
     created_at: datetime
 
 
@@ -82,7 +84,9 @@ def usage(
 ) -> Usage:
     """The ledger, newest first."""
     page = ledger.list_entries(service, account_id, cursor, limit)
-    return Usage(items=[EntryView.model_validate(entry) for entry in page.rows], next=page.next)
+    methods = records.methods_of(service, [entry.reference for entry in page.rows])
+    views = [EntryView.model_validate(x).model_copy(update={"method": methods.get(x.reference)}) for x in page.rows]
+    return Usage(items=views, next=page.next)
 
 
 @router.post("/account/keys", status_code=201)

@@ -51,6 +51,7 @@ class MethodView(BaseModel):
     title: str
     summary: str
     needs: str = Field(description="Of a style: a `description`, a learned `bank`, or the `painting` itself.")
+    blends: bool = Field(description="Whether it can paint with a blend of styles.")
     settings: dict[str, Any] = Field(description="Each setting's JSON Schema.")
     tiers: list[TierView]
 
@@ -119,9 +120,7 @@ def _view_method(config: ServiceConfig, name: str, method: Method[Any]) -> Metho
         for setting, value in tier.when.items():
             settings[setting]["enum"].remove(value)
     tiers = [_view_tier(config, tier, method) for tier in method.tiers if not config.lacks(tier)]
-    return MethodView(
-        name=name, title=method.title, summary=method.summary, needs=method.needs, settings=settings, tiers=tiers
-    )
+    return MethodView.model_validate(vars(method) | {"name": name, "settings": settings, "tiers": tiers})
 
 
 def _view_tier(config: ServiceConfig, tier: Tier, method: Method[Any] | None = None) -> TierView:

@@ -3,23 +3,18 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Query, Request
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, Field
 
 from deepconvart.service.api.dependencies import CallerDep, OwnJobDep, ServiceDep, UnmeteredCallerDep
 from deepconvart.service.api.validation import Body
 from deepconvart.service.gallery import feedback, pages, publishing, removal
-from deepconvart.service.gallery.pages import Page, PostView, Shown
+from deepconvart.service.gallery.pages import Page, PostView
 from deepconvart.service.signing import id_pattern
 
 router = APIRouter(tags=["gallery"])
 
 PostId = Annotated[str, Path(pattern=id_pattern("post"))]
 OneLine = AfterValidator(lambda text: " ".join("".join(c if c >= " " and c != "\x7f" else " " for c in text).split()))
-
-
-class Publication(BaseModel):
-    draft: Shown | None = Field(description="What publishing would show, beside the result at this width and height.")
-    post: PostView | None = Field(description="What is public now, or waits for approval.")
 
 
 class Caption(Body):
@@ -35,9 +30,8 @@ class Complaint(Body):
 
 
 @router.get("/jobs/{job_id}/publication")
-def publication(service: ServiceDep, job: OwnJobDep) -> Publication:
-    post = publishing.current_post(service, job)
-    return Publication(draft=None if post else publishing.draft(job), post=post)
+def publication(service: ServiceDep, job: OwnJobDep) -> publishing.Publication:
+    return publishing.publication(service, job)
 
 
 @router.put("/jobs/{job_id}/publication")

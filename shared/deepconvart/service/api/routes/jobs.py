@@ -18,6 +18,7 @@ from deepconvart.service.api.dependencies import (
     AccountIdDep,
     CallerDep,
     IdempotencyKey,
+    OwnerDep,
     OwnJobDep,
     ServiceDep,
     SiteDep,
@@ -25,11 +26,11 @@ from deepconvart.service.api.dependencies import (
     UnmeteredCallerDep,
 )
 from deepconvart.service.api.error_handlers import error_response
-from deepconvart.service.api.forms import FieldsDep, JobForm, documented, parse_painting_form
+from deepconvart.service.api.forms import FieldsDep, JobForm, documented, parse_with_settings
 from deepconvart.service.api.negotiation import IMAGE_REPLY, MAX_WAIT, Accept, wait_seconds, wanted_format, wants_image
 from deepconvart.service.api.submission import read_job, submit_request
 from deepconvart.service.context import Service
-from deepconvart.service.jobs import lifecycle, outputs, records
+from deepconvart.service.jobs import idempotency, lifecycle, outputs, records
 from deepconvart.service.jobs.delete import delete_job
 from deepconvart.service.jobs.runners.base import QUICK_SECONDS, JobRunner
 from deepconvart.service.jobs.runners.image import ImageRunner
@@ -63,7 +64,7 @@ async def create(
     idempotency_key: IdempotencyKey = None,
 ) -> Response:
     """Paint a photo or a video. With `Accept: image/*` the reply is the picture, or a 303 to it."""
-    form, as_image = parse_painting_form(JobForm, fields), wants_image(accept)
+    form, as_image = parse_with_settings(JobForm, fields), wants_image(accept)
     prefer_async = "respond-async" in prefer.lower() and not as_image
 
     def read() -> JobRunner[Any]:
@@ -103,6 +104,14 @@ def list_jobs(
     """The account's jobs, newest first."""
     page = records.list_jobs(service, account_id, cursor, limit)
     return JobPage(items=[view_job(service, job, site) for job in page.rows], next=page.next)
+
+
+@router.get("/lookup")
+def lookup(
+    service: ServiceDep, caller: OwnerDep, site: SiteDep, idempotency_key: Annotated[str, Header(max_length=255)]
+) -> JobView:
+    """Find the job that an `Idempotency-Key` made, if its reply was lost."""
+    return view_job(service, idempotency.lookup(service, caller, idempotency_key), site)
 
 
 @router.get("/{job_id}")

@@ -13,8 +13,9 @@ from deepconvart.service.api.forms import (
     PhotoForm,
     RegionsForm,
     StyledForm,
+    SwatchesForm,
     documented,
-    parse_painting_form,
+    parse_with_settings,
 )
 from deepconvart.service.api.negotiation import IMAGE_REPLY, Accept, wanted_format
 from deepconvart.service.api.submission import read_image_job, read_source
@@ -28,20 +29,20 @@ async def preview(
     request: Request, service: ServiceDep, caller: PreviewCallerDep, fields: FieldsDep, accept: Accept = ""
 ) -> Response:
     """Paint up to 4 megapixels, at up to 1024 pixels. A print's `X-Crop` header is as a job's `crop`."""
-    form = parse_painting_form(StyledForm, fields)
+    form = parse_with_settings(StyledForm, fields)
     return await request.app.state.preview_limiter.run(
         lambda: _reply(accept, previews.preview(service, caller, read_image_job(service, caller, form)))
     )
 
 
-@router.post("/styles", openapi_extra=documented(PhotoForm))
+@router.post("/styles", openapi_extra=documented(SwatchesForm))
 async def swatches(
     request: Request, service: ServiceDep, caller: PreviewCallerDep, fields: FieldsDep
 ) -> dict[str, str]:
-    """The photo in every named style, as small data URLs."""
-    form = parse(PhotoForm, fields)
+    """The photo in each named style, as small data URLs."""
+    form = parse(SwatchesForm, fields)
     jpegs = await request.app.state.preview_limiter.run(
-        lambda: previews.swatches(service, caller, read_source(service, caller, form.photo))
+        lambda: previews.swatches(service, caller, read_source(service, caller, form.photo), form.style)
     )
     return {name: _data_url(jpeg, "jpeg") for name, jpeg in jpegs.items()}
 
@@ -77,11 +78,19 @@ async def regions(request: Request, service: ServiceDep, caller: PreviewCallerDe
 
 @router.post("/photo", openapi_extra=documented(PhotoForm), response_class=Response, responses=IMAGE_REPLY)
 async def proxy(request: Request, service: ServiceDep, caller: PreviewCallerDep, fields: FieldsDep) -> Response:
-    """A photo of any size and format, or a video's first frame, unpainted and small enough to preview with."""
+    """A photo of any size and format, or a video's first frame, unpainted and small enough to preview with.
+
+    `X-Size` has its full width and height, and `X-Frames` a movie's number of frames.
+    """
     form = parse(PhotoForm, fields)
-    return await request.app.state.preview_limiter.run(
-        lambda: _reply("", previews.proxy(service, caller, read_source(service, caller, form.photo)))
-    )
+
+    def reply() -> Response:
+        picture, size, frames = previews.proxy(service, caller, read_source(service, caller, form.photo))
+        response = _reply("", picture)
+        response.headers.update({"X-Size": "{},{}".format(*size)} | ({"X-Frames": str(frames)} if frames else {}))
+        return response
+
+    return await request.app.state.preview_limiter.run(reply)
 
 
 def _data_url(image: bytes, format: str) -> str:

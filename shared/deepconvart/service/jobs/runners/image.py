@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 from deepconvart.images import Picture, Pixels, Size
 from deepconvart.images.decode import DECODING_SECONDS, read_size
 from deepconvart.images.encode import FORMATS, TIFF, encode
 from deepconvart.images.paper import advise_dpi
-from deepconvart.methods.base import Tier
+from deepconvart.methods.base import Method, Tier
 from deepconvart.methods.costs import CostEstimate
 from deepconvart.pipeline import paint_photo
 from deepconvart.progress import ProgressCallback
@@ -17,6 +17,7 @@ from deepconvart.service.jobs.runners.base import ENCODING_SECONDS, JobOutput
 from deepconvart.service.jobs.runners.painting import PaintingRunner
 from deepconvart.service.jobs.specs import ImageSpec, JobResult
 from deepconvart.service.similarity import resembles_photo
+from deepconvart.settings import Settings
 from deepconvart.stages.sizes import cropped_size, output_size
 
 # Compressing a large result takes longer than painting it, and few are ever downloaded as PNG.
@@ -59,13 +60,17 @@ class ImageRunner(PaintingRunner[ImageSpec]):
         return advise_dpi(self.settings.print_dpi, fits_at) if self.settings.print_size else ""
 
     def _estimate(self) -> CostEstimate:
-        photo, size = read_size(self.source), self.size
-        megapixels, seconds = self.method.estimate_cost(cropped_size(photo, self.settings), size, self.settings)
-        if self.is_unstyled:  # the method is not run
-            megapixels, seconds = size.area / 1e6, 0
-        regions = max(1, len(self.settings.mask))  # each is painted whole
-        coding = photo.area * DECODING_SECONDS + self._estimate_other_inputs() + size.area * ENCODING_SECONDS
-        return CostEstimate(regions * megapixels, regions * seconds + coding)
+        cost = estimate_image(self.method, self.settings, read_size(self.source), self.size, len(self.settings.mask))
+        return cost._replace(seconds=cost.seconds + self._estimate_other_inputs())
+
+
+def estimate_image(method: Method[Any], settings: Settings, photo: Size, output: Size, masks: int) -> CostEstimate:
+    megapixels, seconds = method.estimate_cost(cropped_size(photo, settings), output, settings)
+    if settings.style_weight == 0:  # the method is not run
+        megapixels, seconds = output.area / 1e6, 0
+    regions = max(1, masks)  # each is painted whole
+    coding = photo.area * DECODING_SECONDS + output.area * ENCODING_SECONDS
+    return CostEstimate(regions * megapixels, regions * seconds + coding)
 
 
 def _encode(painting: Picture, format: str) -> bytes:

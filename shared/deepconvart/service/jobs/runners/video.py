@@ -4,16 +4,18 @@ from collections.abc import Callable
 from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from deepconvart.errors import OutputError, TooLargeError
-from deepconvart.images import Pixels
-from deepconvart.methods.base import Tier
+from deepconvart.images import Pixels, Size
+from deepconvart.methods.base import Method, Tier
 from deepconvart.methods.costs import CostEstimate
 from deepconvart.progress import ProgressCallback
 from deepconvart.service.jobs.runners.base import JobOutput
 from deepconvart.service.jobs.runners.painting import PaintingRunner
 from deepconvart.service.jobs.specs import JobResult, VideoSpec
 from deepconvart.service.tiers import VIDEO
+from deepconvart.settings import Settings
 from deepconvart.video.formats import FORMATS
 lazy from deepconvart.video import painting
 lazy from deepconvart.video.reading import open_clip
@@ -32,17 +34,26 @@ class VideoRunner(PaintingRunner[VideoSpec]):
         format, style = self.spec.format, self.load_style()
         with TemporaryDirectory() as folder:
             path = Path(folder, "video")
-            size = painting.paint_clip(self.source, style, self.method, self.settings, path, FORMATS[format], progress)
-            return JobOutput(
-                JobResult(width=size.width, height=size.height, format=format), {format: path.read_bytes()}
+            (width, height), notice = painting.paint_clip(
+                self.source, style, self.method, self.settings, path, FORMATS[format], progress
             )
+            result = JobResult(width=width, height=height, format=format, notice=notice)
+            return JobOutput(result, {format: path.read_bytes()})
 
     def _estimate(self) -> CostEstimate:
-        settings, format = painting.check_settings(self.method, self.settings), self.spec.format
         with open_clip(self.source) as clip:
-            megapixels, seconds = painting.estimate_cost(clip, settings)
-        if megapixels * painting.FRAMES_PER_PICTURE > MAX_MEGAPIXELS.get(format, inf):
-            raise TooLargeError(f"As a {format}, this clip would be too large: ask for mp4.")
-        if max(painting.frame_size(clip.size, settings)) > MAX_SIDES.get(format, inf):
-            raise OutputError(f"A {format} has at most {MAX_SIDES[format]} pixels a side: set output_size.")
-        return CostEstimate(megapixels, seconds + self._estimate_other_inputs())
+            _, cost = estimate_video(self.method, self.settings, clip.size, clip.frames, self.spec.format)
+        return cost._replace(seconds=cost.seconds + self._estimate_other_inputs())
+
+
+def estimate_video(
+    method: Method[Any], settings: Settings, shown: Size, frames: int, format: str
+) -> tuple[Size, CostEstimate]:
+    """Return the result's size and cost, or raise if the format cannot hold it."""
+    settings = painting.check_settings(method, settings)
+    size, cost = painting.frame_size(shown, settings), painting.estimate_cost(shown, frames, settings)
+    if cost.megapixels * painting.FRAMES_PER_PICTURE > MAX_MEGAPIXELS.get(format, inf):
+        raise TooLargeError(f"As a {format}, this clip would be too large: ask for mp4.")
+    if max(size) > MAX_SIDES.get(format, inf):
+        raise OutputError(f"A {format} has at most {MAX_SIDES[format]} pixels a side: set output_size.")
+    return size, cost

@@ -7,10 +7,17 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
 from deepconvart.service import styles
-from deepconvart.service.api.dependencies import AccountIdDep, IdempotencyKey, ServiceDep, SiteDep, SubmitterDep
+from deepconvart.service.api.dependencies import (
+    AccountIdDep,
+    IdempotencyKey,
+    ServiceDep,
+    SiteDep,
+    StyleOwnerDep,
+    SubmitterDep,
+)
 from deepconvart.service.api.forms import FieldsDep, LearningForm, documented
 from deepconvart.service.api.submission import read_learning_job, submit_request
-from deepconvart.service.api.validation import parse
+from deepconvart.service.api.validation import Body, parse
 from deepconvart.service.jobs.view import LINK_SECONDS, JobView, view_job
 from deepconvart.styles.names import check_new_name
 
@@ -20,6 +27,10 @@ router = APIRouter(prefix="/account/styles", tags=["account"])
 class LearnedView(BaseModel):
     name: str
     url: str = Field(description="A link to its file, which lasts 15 minutes. The command and Python paint with it.")
+
+
+class NewName(Body):
+    name: str
 
 
 @router.get("")
@@ -49,6 +60,11 @@ async def learn(
     return view
 
 
+@router.patch("/{name}", status_code=204)
+def rename(service: ServiceDep, owner: StyleOwnerDep, name: str, wanted: NewName) -> None:
+    styles.rename(service, owner, name, wanted.name)
+
+
 @router.delete("/{name}", status_code=204)
-def delete(service: ServiceDep, account_id: AccountIdDep, name: str) -> None:
-    styles.delete_learned(service, account_id, name)
+def delete(service: ServiceDep, owner: StyleOwnerDep, name: str) -> None:
+    styles.delete(service, owner, name)

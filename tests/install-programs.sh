@@ -6,6 +6,7 @@ missing=()
 command -v initdb >/dev/null || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || missing+=(postgresql)
 command -v chromium >/dev/null || missing+=(chromium)
 command -v curl >/dev/null || missing+=(curl)
+command -v jq >/dev/null || missing+=(jq)
 
 if ((${#missing[@]})) && command -v apt-get >/dev/null; then
   ((EUID == 0)) && sudo= || sudo=sudo

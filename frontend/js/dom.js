@@ -37,8 +37,20 @@ export function ask(dialog) {
   return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
 }
 
-/** @param {number} milliseconds */
-export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+/** Copy text, and say so on the button that was pressed. @param {HTMLElement} button @param {string} text */
+export async function copy(button, text) {
+  if (!navigator.clipboard) return void prompt("Copy this:", text); // the site is served without HTTPS
+  await navigator.clipboard.writeText(text);
+  const label = button.textContent;
+  button.textContent = "Copied";
+  if (label !== "Copied") setTimeout(() => (button.textContent = label), 3000);
+}
 
-/** @param {number} count @param {string} noun */
-export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+/** @param {string | Node} content */
+export const cell = (content, className = "") => make("td", { className }, content);
+
+/** Call a function whenever the visitor comes back to this tab. @param {() => void} listener @param {AbortSignal} [signal] */
+export function onReturn(listener, signal) {
+  document.addEventListener("visibilitychange", () => document.hidden || listener(), { signal });
+  addEventListener("focus", listener, { signal });
+}

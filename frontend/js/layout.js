@@ -1,22 +1,34 @@
 /** The header and footer of every page. */
 
+import { apiKey } from "./api.js";
 import { make } from "./dom.js";
+import { deleteAbandoned } from "./jobs.js";
+import { balance, isSignedIn, refreshBalance } from "./session.js";
+import { counted } from "./words.js";
 
-const PAGES = { "/": "Studio", "/gallery.html": "Gallery", "/developers.html": "API" };
-const here = location.pathname.replace("index.html", "");
-const links = Object.entries(PAGES).map(([href, name]) =>
-  make("a", { href, ariaCurrent: href === here ? "page" : null }, name),
-);
+const page = location.pathname.split("/")[1].replace(/(index)?\.html$/, "");
+
+/** @param {string} name @param {string} href @param {(Node | string)[]} label */
+const link = (name, href, ...label) => make("a", { href, ariaCurrent: name === page ? "page" : null }, ...label);
+
+const account = link("account", "/account");
 const icon = make("img", { src: "/pictures/icon.svg", alt: "", width: 24, height: 24 });
+const brand = make("a", { className: "brand", href: "/" }, icon, make("span", {}, "DeepConvArt"));
+const pages = [
+  link("", "/#studio", "Studio"),
+  link("gallery", "/gallery", "Gallery"),
+  link("paintings", "/paintings", "Your paintings"),
+  Object.assign(link("developers", "/developers", "API"), { className: "wide-only" }),
+];
+document.body.prepend(make("header", {}, brand, make("nav", {}, ...pages, account)));
 
-document.body.prepend(
-  make("header", {}, make("a", { className: "brand", href: "/" }, icon, "DeepConvArt"), make("nav", {}, ...links)),
-);
-document.body.append(
-  make(
-    "footer",
-    {},
-    make("span", {}, "Private unless you publish it."),
-    make("a", { href: "/privacy.html" }, "Privacy"),
-  ),
-);
+const more = [link("developers", "/developers", "API and prices"), link("privacy", "/privacy", "Privacy")];
+const promise = make("span", {}, "Private unless you publish it.");
+document.body.append(make("footer", {}, promise, make("div", { className: "row" }, ...more)));
+
+const showSession = () => (account.textContent = isSignedIn() ? counted(balance.get(), "credit") : "Sign in");
+apiKey.onChange(showSession);
+balance.onChange(showSession);
+showSession();
+refreshBalance();
+deleteAbandoned();

@@ -2,7 +2,7 @@
 
 import "./layout.js";
 import { catalogue } from "./api.js";
-import { counted } from "./dom.js";
+import { counted } from "./words.js";
 
 const { limits } = await catalogue();
 for (const span of document.querySelectorAll("[data-limit]")) {

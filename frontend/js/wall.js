@@ -1,5 +1,5 @@
-/** Pictures on a wall, and the words on their labels. */
-/** @import { Catalogue, Credit, Post, Setting, Shown, Values } from "./types.js" */
+/** Pictures on a wall. */
+/** @import { Post } from "./types.js" */
 
 import { make } from "./dom.js";
 
@@ -19,7 +19,7 @@ export const hangExamples = () =>
 export function hangPost(post) {
   const artists = post.styles.map((style) => style.artist ?? "a painting of their own").join(" and ");
   return hang(
-    `/gallery.html#${post.id}`,
+    `/gallery/${post.id}`,
     post.thumbnail,
     post.title || "Untitled",
     `after ${artists}`,
@@ -27,33 +27,8 @@ export function hangPost(post) {
   );
 }
 
-/** @param {Credit[]} styles */
-export const credit = (styles) =>
-  styles
-    .map(({ title, artist, year }) => (title ? `${title} (${artist}, ${year})` : "the painter’s own image"))
-    .join(" and ");
-
-/** @param {Shown} shown @param {Catalogue} catalogue @returns {[string, string][]} */
-export function settingsOf(shown, catalogue) {
-  const method = catalogue.methods.find(({ name }) => name === shown.method);
-  const settings = Object.entries(method?.settings ?? {}).filter(([name]) => name in shown.settings);
-  return [
-    ["Method", method?.title ?? shown.method],
-    ...settings.map(
-      ([name, each]) => /** @type {[string, string]} */ ([each.title, inWords(each, shown.settings[name])]),
-    ),
-  ];
-}
-
-/** @param {Setting} setting @param {Values[string]} value */
-export function inWords(setting, value) {
-  if (typeof value === "boolean") return value ? "Yes" : "No";
-  if (setting.type !== "number") return String(value);
-  return setting.maximum === 1 ? `${Math.round(100 * Number(value))}%` : `${value}×`;
-}
-
 /** @param {string} href @param {string} src @param {string} title @param {string} caption @param {number} ratio */
-function hang(href, src, title, caption, ratio) {
+export function hang(href, src, title, caption, ratio) {
   const label = [make("cite", {}, title), make("span", { className: "quiet" }, caption)];
   const item = make("li", {}, make("a", { href }, make("img", { loading: "lazy", src, alt: "" }), ...label));
   item.style.setProperty("--ratio", String(Math.min(Math.max(ratio, 0.5), 3)));

@@ -5,7 +5,7 @@ from io import BytesIO
 from PIL import Image
 from playwright.sync_api import expect
 
-from deepconvart.styles.presets import presets
+from deepconvart.service.billing import operations
 from tests.deployments import PHOTO
 
 HTML = '<img src=x onerror="alert(1)">'
@@ -23,8 +23,30 @@ def enter_studio(page, content=PHOTO, name="me.jpg"):
 
 
 def await_studio(page):
-    expect(page.locator("#swatches img[src^='data:']")).to_have_count(len(presets()))
+    expect(page.locator("#estimate")).not_to_be_empty()
     expect(page.locator("#stage")).to_have_attribute("aria-busy", "false")
+
+
+def more_settings(page):
+    page.locator("#settings details").evaluate("details => details.open = true")
+
+
+def alert(page):
+    return page.get_by_role("alert")
+
+
+def follow_link(page, name):
+    page.get_by_role("link", name=name, exact=True).click()
+    page.wait_for_load_state()
+
+
+def sign_in(page, server, credits=100):
+    key = operations.create_key(server.service, "", credits)[1]
+    page.goto("/account")
+    page.get_by_label("API key").fill(f" Bearer {key} ")
+    press(page, "Sign in")
+    expect(page.locator("#balance")).to_have_text(f"{credits} credits")
+    return key
 
 
 def press(page, name):
@@ -60,3 +82,14 @@ def download(page):
     with page.expect_download() as started:
         press(page, "Download")
     return Image.open(BytesIO(started.value.path().read_bytes()))
+
+
+def publish(page, title):
+    press(page, "Show in the gallery…")
+    page.get_by_label("Title").fill(title)
+    press(page, "Publish")
+    expect(page.get_by_role("button", name="Withdraw it")).to_be_visible()
+
+
+def come_back_to_tab(page):
+    page.evaluate("dispatchEvent(new Event('focus'))")

@@ -1,13 +1,25 @@
-"""Suggestions, regions, the other methods, learning and video."""
+"""Suggestions, the other methods, learning and video."""
 
-import numpy as np
-from PIL import Image
+import re
+
+import pytest
 from playwright.sync_api import expect
-from skimage import data
 
 import deepconvart
-from tests.browser.steps import choose, download, enter_studio, paint, press, repainted, shown
+from tests.browser.steps import (
+    alert,
+    choose,
+    download,
+    enter_studio,
+    more_settings,
+    paint,
+    press,
+    repainted,
+    shown,
+    sign_in,
+)
 from tests.clips import frames_of, movie
+from tests.deployments import PHOTO
 from tests.pictures import difference, saved
 
 
@@ -28,94 +40,8 @@ def test_the_views_fit_a_phone(server, visit):
     assert last["x"] + last["width"] < zoom["x"] < 360 - zoom["width"]
 
 
-def test_regions_are_tapped_and_brushed(server, visit):
-    page = visit(server)
-    enter_studio(page)
-    whole, photo = (np.asarray(shown(page, each)) for each in ("#painting", "#original"))
-    repainted(page, page.get_by_label("Regions", exact=True).check)
-    repainted(page, page.get_by_label("The Scream").check)
-    assert difference(shown(page), whole) == 0
-    box = page.locator("#regions").bounding_box()
-
-    def at(x, y):
-        return box["x"] + box["width"] * x / 64, box["y"] + box["height"] * y / 64
-
-    tapped = np.asarray(repainted(page, lambda: page.mouse.click(*at(58, 8))))
-    assert difference(tapped[6:10, 56:60], whole[6:10, 56:60]) > 20
-    assert 0.03 < (np.abs(tapped / 1.0 - whole).mean(2) > 10).mean() < 0.6
-
-    for label in ("Brush", "Keep the photo"):
-        repainted(page, page.get_by_label(label, exact=True).check)
-    page.mouse.move(*at(10, 50))
-    page.mouse.down()
-    page.mouse.move(*at(30, 50), steps=12)
-    brushed = np.asarray(repainted(page, page.mouse.up))
-    assert difference(brushed[49:52, 12:28], photo[49:52, 12:28]) < 6
-    paint(page)
-    assert difference(download(page).resize((64, 64)), brushed) < 6
-
-    repainted(page, lambda: press(page, "Back to the studio"))
-    expect(page.get_by_label("The Starry Night")).to_be_checked()
-    repainted(page, page.get_by_label("Regions", exact=True).check)
-    assert difference(repainted(page, lambda: press(page, "Start again")), whole) == 0
-    page.locator("#regions").press("ArrowLeft")
-    assert difference(repainted(page, lambda: page.locator("#regions").press("Enter")), whole) > 0.1
-
-
-def test_the_subject_and_the_background_each_take_a_style(server, visit):
-    page = visit(server)
-    enter_studio(page, saved(Image.fromarray(data.astronaut()), "PNG"))
-    face, wall = np.s_[13:19, 25:31], np.s_[:18, 52:]
-    natural, photo = (np.asarray(shown(page, each), float) for each in ("#painting", "#original"))
-    painted = np.asarray(repainted(page, lambda: page.get_by_label("People and pets").select_option("painted")))
-    assert difference(painted[face], photo[face]) > 2 * difference(natural[face], photo[face])
-
-    for label in ("Regions", "The Scream"):
-        repainted(page, page.get_by_label(label, exact=label == "Regions").check)
-    behind = np.asarray(repainted(page, lambda: press(page, "Background")))
-    assert difference(behind[face], painted[face]) < 4 < 20 < difference(behind[wall], painted[wall])
-    repainted(page, page.get_by_label("Keep the photo", exact=True).check)
-    kept = np.asarray(repainted(page, lambda: press(page, "Subject")))
-    assert max(difference(kept[face], photo[face]), difference(kept[wall], behind[wall])) < 6
-
-
-def test_the_owner_teaches_stylebank_and_uses_the_slow_methods(serve, visit, painting):
-    server = serve(learning_steps=1)
-    page = visit(server)
-    enter_studio(page)
-    default = shown(page)
-    assert difference(repainted(page, page.get_by_label("StyleBank").check), default) > 2
-    expect(page.get_by_label("Quilt")).to_be_disabled()
-
-    repainted(page, lambda: choose(page, saved(painting.reduce(4), "PNG"), "My cells.png", "Your own…"))
-    expect(page.get_by_label("DeepConvArt 2")).to_be_checked()
-    page.locator("#learn").click()
-    expect(page.get_by_label("StyleBank")).to_be_checked(timeout=90_000)
-    assert server.get("/v1/styles").json()[-1]["name"] == "my-cells"
-
-    page.get_by_text("More settings").click()
-    page.get_by_label("Result size").select_option("")
-    page.locator("[name=size]").fill("256")
-    for method in ("Quilt", "UStyle", "Gatys"):
-        page.get_by_label(method, exact=True).check()
-        if method == "Gatys":
-            page.locator("[name=time_limit]").fill("2")
-        if method == "UStyle":
-            depth = {
-                "name": "depth.png",
-                "mimeType": "image/png",
-                "buffer": saved(default.convert("L").resize((60, 40)), "PNG"),
-            }
-            page.locator("[name=depth]").set_input_files(depth)
-        paint(page)
-        assert difference(download(page).resize((64, 64)), shown(page, "#original")) > 3
-        press(page, "Back to the studio")
-    choose(page, button="Change photo")
-    expect(page.locator("[name=depth]")).to_have_value("")
-
-
-def test_a_video_is_painted_and_plays(serve, visit):
-    page = visit(serve())
+def test_a_video_is_painted_and_plays(studio, visit):
+    page = visit(studio)
     enter_studio(page, movie(sound="aac"), "clip.mov")
     press(page, "Paint the video")
     expect(page.locator("#film")).to_be_visible()
@@ -128,15 +54,6 @@ def test_a_video_is_painted_and_plays(serve, visit):
     assert len(frames_of(started.value.path())) == 8
 
 
-def test_a_visitor_is_offered_only_what_needs_no_key(server, visit):
-    page = visit(server)
-    enter_studio(page, movie(), "clip.mp4")
-    expect(page.get_by_role("alert")).to_contain_text("first frame")
-    expect(page.locator("[name=method]")).to_have_count(4)
-    paint(page)
-    assert download(page).format == "JPEG"
-
-
 def test_styles_are_grouped_by_medium_and_a_scan_is_credited(server, visit):
     page = visit(server)
     enter_studio(page)
@@ -145,3 +62,87 @@ def test_styles_are_grouped_by_medium_and_a_scan_is_credited(server, visit):
     expect(swatch).to_be_in_viewport()
     swatch.click()
     expect(page.locator("#credit")).to_contain_text("J. Paul Getty Trust")
+
+
+def test_the_owner_teaches_renames_and_removes_a_style(studio, visit, painting):
+    page, art = visit(studio), saved(painting.reduce(4), "PNG")
+    (folder := studio.service.config.data_dir / "styles").mkdir(exist_ok=True)
+    (folder / "my-cells.png").write_bytes(earlier := saved(painting.reduce(2), "PNG"))
+    enter_studio(page)
+    more_settings(page)
+    repainted(page, page.get_by_label("StyleBank").check)
+    expect(page.get_by_label("Quilt")).to_be_disabled()
+    repainted(page, lambda: choose(page, art, "My cells.png", "Your own…"))
+    expect(alert(page)).to_contain_text("StyleBank needs a built-in or learned style, so DeepConvArt 2 paints.")
+
+    with page.expect_response("**/v1/account/styles/*"):
+        page.locator("#learn").dblclick()
+    page.reload()
+    expect(page.locator("#learning")).to_contain_text("Learning my-cells-2.")
+    expect(page.get_by_label("StyleBank")).to_be_checked(timeout=90_000)
+    expect(page.locator("#swatches label").nth(1)).to_have_text("my-cells-2")
+    assert sorted(path.name for path in folder.iterdir()) == ["my-cells-2.style", "my-cells.png"]
+
+    for name, said in (("my cells", "You already have a style named"), ("Tissue", "")):
+        press(page, "Rename…")
+        page.get_by_label("New name").fill(name)
+        press(page, "Rename")
+        expect(alert(page)).to_contain_text(said)
+    expect(page.get_by_role("radio", name="tissue")).to_be_checked()
+    press(page, "Remove…")
+    press(page, "Remove")
+    expect(page.get_by_label("The Starry Night")).to_be_checked()
+    assert [(path.name, path.read_bytes()) for path in folder.iterdir()] == [("my-cells.png", earlier)]
+
+
+def test_the_slow_methods_paint_and_a_quilt_is_not_offered_for_a_blend(studio, visit, painting):
+    page = visit(studio)
+    enter_studio(page)
+    for name in ("a.png", "b.png"):
+        repainted(page, lambda name=name: choose(page, saved(painting.reduce(4), "PNG"), name, "Your own…"))
+    more_settings(page)
+    page.get_by_label("Blend", exact=True).check()
+    page.get_by_role("radio", name="a.png").check()
+    expect(page.get_by_label("Quilt")).to_be_disabled()
+    page.get_by_label("Blend", exact=True).uncheck()
+
+    page.get_by_label("Result size").select_option("")
+    page.locator("[name=size]").fill("256")
+    for method in ("Quilt", "UStyle", "Gatys"):
+        page.get_by_label(method, exact=True).check()
+        expect(page.locator("#caveat")).to_contain_text(f"{method} has no preview")
+        if method == "Gatys":
+            page.locator("[name=steps]").fill("2")
+        if method == "UStyle":
+            depth = saved(painting.convert("L").resize((60, 40)), "PNG")
+            page.locator("[name=depth]").set_input_files({"name": "d.png", "mimeType": "image/png", "buffer": depth})
+        paint(page)
+        assert difference(download(page).resize((64, 64)), shown(page, "#original")) > 3
+        press(page, "Back to the studio")
+    choose(page, button="Change photo")
+    expect(page.locator("[name=depth]")).to_have_value("")
+
+
+def test_a_visitor_sees_what_needs_credits_as_locked(server, visit):
+    page = visit(server)
+    enter_studio(page, movie(), "clip.mp4")
+    expect(alert(page)).to_contain_text("first frame")
+    more_settings(page)
+    expect(page.locator("#methods .locked")).to_have_text(["Gatys", "Quilt", "UStyle"])
+    expect(page.locator("#locked")).to_contain_text(re.compile(r"UStyle \(48 credits\).*Buy credits"))
+    paint(page)
+    assert download(page).format == "JPEG"
+
+
+@pytest.mark.parametrize(
+    ("size", "seconds", "chosen"), [("3840,2160", 30, "1080p"), ("1920,1080", 80, "quick"), ("1920,1080", 600, None)]
+)
+def test_a_phones_clip_gets_a_size_that_fits_or_the_limit_is_said(server, visit, size, seconds, chosen):
+    page, headers = visit(server), {"X-Size": size, "X-Frames": str(30 * seconds)}
+    sign_in(page, server, 900)
+    page.route("**/v1/previews/photo", lambda route: route.fulfill(body=PHOTO, headers=headers))  # as for such a clip
+    page.goto("/")
+    enter_studio(page, movie(), "clip.mp4")
+    expect(page.locator("#estimate")).to_contain_text("A job may take 14 minutes here")
+    expect(page.locator("#paint")).to_be_enabled(enabled=bool(chosen))
+    expect(page.get_by_label("Video size")).to_have_value(chosen or "quick")

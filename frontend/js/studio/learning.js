@@ -1,48 +1,91 @@
-/** Teaching StyleBank the visitor's own painting, where the site allows that without a key. */
-/** @import { Job } from "../types.js" */
+/** Teaching StyleBank one of the visitor's own paintings. The job is part of the state, so it outlasts a reload. */
 
-import { call, callBlob, callJson } from "../api.js";
-import { find, sleep } from "../dom.js";
-import { attempt } from "../notice.js";
-import { chosen, freeName } from "./palette.js";
-import { timeLeft } from "./result.js";
-import { setValues } from "./settings.js";
+import { call, callBlob, catalogue, persistently } from "../api.js";
+import { find } from "../dom.js";
+import { abandon, entryOf, follow, remember, remembered, submit, updateEntry, urlOf } from "../jobs.js";
+import { attempt, onClick, tell } from "../notice.js";
+import { isSignedIn } from "../session.js";
+import { counted } from "../words.js";
+import { state, update } from "./state.js";
+import { choices, findStyle, loadStyles, replaceStyle, ticked } from "./styles.js";
 
-const POLL_MS = 1500;
 const button = find("#learn");
-const label = button.textContent;
-/** @type {Job | undefined} */
-let job;
+/** @type {AbortController | undefined} */
+let following;
 
-/** @param {boolean} allowed */
-export function offerLearning(allowed) {
-  const { source, offers } = chosen();
-  button.hidden = !job && !(allowed && source instanceof Blob && !offers.includes("bank"));
+export async function showLearning() {
+  const { learning } = await catalogue();
+  const allowed = learning.available && (learning.keyless || isSignedIn());
+  const style = ticked();
+  button.hidden = !allowed || Boolean(state.learning) || style?.keeper !== "browser" || style.offers.includes("bank");
+  const price = isSignedIn() ? `, ${counted(learning.credits_per_megapixel, "credit")}` : "";
+  button.textContent = `Teach it to StyleBank (a few minutes${price})`;
+  find("#learning").hidden = !state.learning;
+  if (state.learning && !following) attempt("learning", followLearning);
 }
 
-async function learn() {
-  const choice = chosen();
-  const body = new FormData();
-  body.set("image", choice.source);
-  const name = encodeURIComponent(freeName(choice.title));
-  const left = timeLeft();
-  /** @type {Job} */
-  let latest = await callJson(`/v1/account/styles/${name}`, { method: "PUT", body });
+/** Return a name that replaces no style, nor one that is being learnt in another tab. @param {string} title */
+function freeName(title) {
+  const words = title
+    .replace(/\.\w+$/, "")
+    .normalize()
+    .toLowerCase();
+  const stem = (words.match(/[\p{L}\p{N}]+/gu) ?? ["style"]).join("-").slice(0, 50);
+  const taken = [...choices(), ...remembered.get().filter((entry) => entry.learning)].map(({ name }) => name);
+  let name = stem;
+  for (let number = 2; taken.includes(name); number++) name = `${stem}-${number}`;
+  return name;
+}
+
+async function followLearning() {
+  const request = state.learning;
+  if (!request) return;
+  const { signal } = (following = new AbortController());
+  const say = (/** @type {string} */ text) =>
+    (find("#learning span").textContent = `Learning ${request.name}. ${text}`);
   try {
-    while (["starting", "processing"].includes((job = latest).status)) {
-      button.textContent = `Stop learning (${Math.round(100 * latest.progress)}%) ${left(latest.progress)}`;
-      await sleep(POLL_MS);
-      latest = await callJson(latest.urls.get);
-    }
+    say("");
+    const link = entryOf(request.key)?.link ?? (await submit(request.key, request, { signal }));
+    const job = await follow(link, signal, ({ progress }, status) =>
+      say(`${progress ? `${Math.round(100 * progress)}% done. ` : ""}${status}`),
+    );
+    updateEntry(link, null);
+    if (job.error) throw new Error(job.error.detail);
+    if (job.output) await adopt(request.painting, request.name, job.output);
   } finally {
-    job = undefined;
-    button.textContent = label;
+    following = undefined;
+    update({ learning: undefined });
   }
-  if (latest.error) throw new Error(latest.error.detail);
-  if (!latest.output) return;
-  Object.assign(choice, { source: await callBlob(latest.output), offers: [...choice.offers, "bank"] });
-  if (chosen() === choice) setValues({ method: "stylebank" });
-  find("#palette").dispatchEvent(new Event("change"));
 }
 
-button.onclick = () => attempt(() => (job ? call(job.urls.cancel, { method: "POST" }) : learn()));
+/** Put the learned style in its painting's place. @param {string} painting @param {string} name @param {string} url */
+async function adopt(painting, name, url) {
+  await loadStyles();
+  if (findStyle(name)) {
+    replaceStyle(painting, name);
+    update({ own: state.own.filter((each) => each.name !== painting) }, true);
+  } else {
+    const file = await persistently(() => callBlob(url)); // a public site keeps nothing for a visitor
+    update({ own: state.own.map((each) => (each.name === painting ? { ...each, file, learned: true } : each)) }, true);
+  }
+  const isTicked = [painting, name].includes(ticked()?.name ?? "");
+  if (isTicked) update({ method: "stylebank" }, true);
+  tell("method", `StyleBank has learnt ${name}${isTicked ? ", and now paints with it" : ""}.`);
+}
+
+onClick(button, async () => {
+  const style = ticked();
+  await loadStyles();
+  if (!style || state.learning) return;
+  const name = freeName(style.title);
+  const [key, url] = [remember({ name, learning: true }), `/v1/account/styles/${encodeURIComponent(name)}`];
+  update({ learning: { key, url, method: "PUT", fields: [["image", style.source]], painting: style.name, name } });
+});
+
+onClick(find("#stop-learning"), async () => {
+  const key = state.learning?.key ?? "";
+  const link = entryOf(key)?.link;
+  if (link) return call(urlOf(link, "/cancel"), { method: "POST" });
+  following?.abort();
+  abandon(key);
+});

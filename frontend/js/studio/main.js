@@ -1,185 +1,161 @@
-/** The front page's three states: no photo yet, the studio, and a painting at full size, whose link is the hash. */
-/** @import { Job } from "../types.js" */
-/** @import { Photo } from "./photos.js" */
+/** The front page's addresses: `/` welcomes, `#studio` edits, `#sending.KEY` sends, and `#JOB.TOKEN` is a painting. */
 
 import "../layout.js";
-import { call, callJson, catalogue, withPhoto } from "../api.js";
+import { apiKey, call } from "../api.js";
 import { find } from "../dom.js";
-import { attempt, clearNotice, tell } from "../notice.js";
-import { offerLearning } from "./learning.js";
-import { keepPhoto, keptPhoto, updatePainting } from "./memory.js";
-import { order, stylesInUse } from "./order.js";
-import { addOwnPainting, chooseStyles, offerStyles, paintSwatches, revealChosen, suggestStyles } from "./palette.js";
-import { preparePhoto, PROXY_SIDE } from "./photos.js";
+import { entryOf, remember } from "../jobs.js";
+import { attempt, clear, onClick, tell } from "../notice.js";
+import { go, replace, startRouter } from "../router.js";
+import { balance } from "../session.js";
+import { listed } from "../words.js";
+import { mayPaint, showEstimate } from "./estimate.js";
+import { showLearning } from "./learning.js";
+import { applyLook } from "./look.js";
+import { dropImpossibleChoices, method, settingsFor, video } from "./methods.js";
+import { addOwnPainting, showOwnStyleTools } from "./own_styles.js";
+import { revealTicked, showPalette } from "./palette.js";
+import { preparePhoto } from "./photos.js";
 import { preview, previewWhileDragging, stopPreview } from "./preview.js";
-import { clearRegions, syncRegions } from "./regions.js";
-import { followJob, linkTo, say } from "./result.js";
-import { clearFiles, limitMethods, method, offerSettings, resetValues, setValues, values } from "./settings.js";
+import { followView, showRegions } from "./regions.js";
+import { fieldsOf, paintingFields } from "./request.js";
+import { say, showJob, showSending, STUDIO } from "./result.js";
+import { showSettings } from "./settings.js";
 import * as stage from "./stage.js";
-import { listMyPaintings, onFileChosen, onPhoto } from "./welcome.js";
+import { onChange, startOver, state, update } from "./state.js";
+import { dropMissingStyles, loadStyles, stylesInUse } from "./styles.js";
+import { onFileChosen, onPhoto } from "./welcome.js";
 
-const ENLARGED_SIDE = "2048"; // a small photo makes a better painting larger than itself
+const OPENING_MS = 500;
 
-/** @type {Photo | undefined} */
-let photo;
-/** @type {Promise<void> | undefined} */
-let furnished;
 let visit = new AbortController();
-let swatching = new AbortController();
-
-/** Fill the studio with styles and settings, once, starting from the look that the address names. */
-function furnish() {
-  return (furnished ??= Promise.all([callJson("/v1/styles"), catalogue()]).then(
-    ([styles, methods]) => {
-      const look = new URLSearchParams(location.search);
-      offerStyles(styles);
-      offerSettings(methods);
-      chooseStyles(look.getAll("style"));
-      setValues(Object.fromEntries(look));
-    },
-    (error) => {
-      furnished = undefined;
-      throw error;
-    },
-  ));
-}
-
-/** @param {File} file */
-async function usePhoto(file) {
-  swatching.abort();
-  const { signal } = (swatching = new AbortController());
-  const [prepared] = await Promise.all([preparePhoto(file), furnish()]);
-  if (signal.aborted) return;
-  photo = prepared;
-  if (photo.video && !(await catalogue()).video.keyless) {
-    photo = { ...photo, video: undefined, file: new File([photo.proxy], file.name) };
-  }
-  clearRegions();
-  clearFiles();
-  find("#paint").textContent = photo.video ? "Paint the video" : "Paint at full size";
-  const size = find("#settings [name=output_size]", HTMLSelectElement).value || ENLARGED_SIDE;
-  if (size === ENLARGED_SIDE) setValues({ output_size: photo.side < PROXY_SIDE && !photo.video ? ENLARGED_SIDE : "" });
-  await stage.show(stage.original, photo.proxy);
-  return signal;
-}
+let openings = 0;
+const inStudio = () => location.hash === "#studio" && Boolean(state.photo);
 
 /** @param {File} file */
 async function choosePhoto(file) {
-  call("/v1/jobs/wake", { method: "POST", quiet: true }).catch(() => {}); // only a head start
-  const slow = setTimeout(() => tell(`Opening ${file.name}…`), 500);
-  const signal = await usePhoto(file).finally(() => clearTimeout(slow));
-  if (!signal || !photo) return;
-  const { proxy } = photo;
-  clearNotice();
-  keepPhoto(file);
-  await stage.show(stage.painting, proxy);
-  await navigate("");
-  if (photo.file !== file) tell("Here, whole videos need an API key, so this is its first frame.");
-  await attempt(() => showStyles(proxy, signal));
+  call("/v1/jobs/wake", { method: "POST" }).catch(() => {}); // only a head start
+  const [opening, slow] = [++openings, setTimeout(() => tell("opening", `Opening ${file.name}…`), OPENING_MS)];
+  const photo = await preparePhoto(file).finally(() => (clearTimeout(slow), clear("opening")));
+  if (opening !== openings) return;
+  const { depth, ...settings } = state.settings; // a depth map belongs to one photo
+  const videoSize = state.videoSize?.automatic ? undefined : state.videoSize;
+  update({ photo, settings, videoSize, regions: undefined, lastJob: undefined }, true);
+  clear("look");
+  stage.blank();
+  go(STUDIO);
 }
 
-/** @param {Blob} proxy @param {AbortSignal} signal */
-async function showStyles(proxy, signal) {
-  await suggestStyles(proxy, signal);
-  await paintSwatches(proxy, signal);
+/** Draw the studio from its state. Where a choice cannot work, the visitor is told what replaces it. */
+function showStudio() {
+  if (!inStudio()) return;
+  attempt("regions", followView);
+  const missing = dropMissingStyles().map((name) => `The style ${name} is no longer here.`);
+  const changes = [...missing, ...dropImpossibleChoices()];
+  if (changes.length) tell("method", changes.join(" "));
+  if (state.photo?.video && !video()) tell("video", "Whole videos need credits here, so this is its first frame.");
+  else clear("video");
+  showPalette();
+  showOwnStyleTools();
+  showLearning();
+  showRegions();
+  showSettings();
+  showEstimate();
+  preview();
 }
 
-/** Bring the controls into line with each other, and then the preview. */
-function repaint() {
-  return attempt(async () => {
-    if (!photo || !find("#result").hidden) return;
-    await syncRegions(photo.proxy);
-    limitMethods(stylesInUse(), Boolean(photo.video));
-    offerLearning((await catalogue()).learning.keyless);
-    await preview(photo.proxy);
-  });
-}
-
-/** @param {"welcome" | "studio" | "result"} state */
-function enter(state) {
+/** @param {"welcome" | "studio" | "result"} screen */
+function enter(screen) {
   visit.abort();
   stopPreview();
-  find("#welcome").hidden = state !== "welcome";
-  find("#studio").hidden = state === "welcome";
-  find("#palette").hidden = find("#controls").hidden = state !== "studio";
-  find("#result").hidden = state !== "result";
+  clear("preview", "result", "publication", "video", "download", "publish", "withdraw", "delete");
+  stage.setCaveat("");
+  find("#welcome").hidden = screen !== "welcome";
+  find("#studio").hidden = screen === "welcome";
+  find("#palette").hidden = find("#controls").hidden = screen !== "studio";
+  find("#result").hidden = screen !== "result";
   scrollTo(0, 0);
-  if (state !== "welcome") find(state === "studio" ? "#studio h1" : "#result-heading").focus({ preventScroll: true });
+  if (screen !== "welcome") find(screen === "studio" ? "#studio h1" : "#result-heading").focus({ preventScroll: true });
   return (visit = new AbortController()).signal;
 }
 
-/** @param {string} hash */
-function navigate(hash) {
-  if (hash !== location.hash) history.pushState(null, "", hash || location.pathname + location.search);
-  return route();
-}
-
 async function route() {
-  const link = location.hash;
-  if (/^#job_\w+\.\w*$/.test(link)) {
-    const signal = enter("result");
-    // Only a painting made from the photo at hand can be compared with it.
-    stage.offerViews(
-      photo && sessionStorage.getItem(link) === sessionStorage.getItem("photo") ? ["painting", "wipe"] : ["painting"],
-    );
-    say("Fetching it…", "", ["working", "afterwards"]);
-    await attempt(() => followJob(link, signal, () => navigate("")));
-  } else if (photo) {
-    enter("studio");
-    stage.offerViews(["painting", "wipe", "methods", ...(photo.video ? [] : ["regions"])]);
-    revealChosen();
-    await repaint();
-  } else {
-    enter("welcome");
-    listMyPaintings();
-  }
+  const [{ hash }, { photo }] = [location, state];
+  if (/^#(job_|sending\.)/.test(hash)) return showPainting(hash);
+  if (hash && !inStudio()) return replace("/");
+  const signal = enter(hash ? "studio" : "welcome");
+  find("#resume").hidden = !photo;
+  find("#resume a").textContent = `Go on with ${photo?.file.name}`;
+  if (!photo || !hash) return;
+  stage.offerViews(["painting", "wipe", "methods", ...(photo.video ? [] : ["regions"])]);
+  const images = [stage.original, ...(stage.painting.src ? [] : [stage.painting])];
+  await Promise.all(images.map((image) => stage.show(image, photo.proxy, signal)));
+  showStudio();
+  revealTicked();
 }
 
-function paintFullSize() {
-  if (!photo) return;
-  const { file, video } = photo;
-  const headers = { "Idempotency-Key": crypto.getRandomValues(new Uint32Array(4)).join("-") };
-  const form = order(method(), { ...values(method()), ...(video && { video }) });
-  attempt(async () => {
-    enter("result");
-    say("Painting…", "Sending it…", ["working"]);
-    /** @type {Job} */
-    const job = await withPhoto(file, form, (options) => callJson("/v1/jobs", { ...options, headers })).catch(
-      (error) => {
-        enter("studio");
-        throw error;
-      },
-    );
-    updatePainting(linkTo(job), { link: linkTo(job), name: file.name, made: Date.now() });
-    sessionStorage.setItem(linkTo(job), sessionStorage.getItem("photo") ?? "");
-    await navigate(linkTo(job));
-  });
+/** @param {string} hash */
+async function showPainting(hash) {
+  const signal = enter("result");
+  const key = /^#sending\.(secret_\w{32})$/.exec(hash)?.[1];
+  // Only the last painting of the photo at hand can be compared with it, and has the preview as its stand-in.
+  const photo = state.lastJob && state.lastJob === (key ?? entryOf(hash)?.key) ? state.photo : undefined;
+  stage.offerViews(photo ? ["painting", "wipe"] : ["painting"]);
+  if (photo) stage.show(stage.original, photo.proxy, signal);
+  if (!photo) stage.blank();
+  if (stage.painting.src) stage.setCaveat("Preview");
+  if (key) await showSending(key, signal);
+  else if (/^#job_[0-9a-f]{38}\.\w*$/.test(hash)) await attempt("result", () => showJob(hash, signal));
+  else say("It is not here", "This link is incomplete. Copy all of it, or look under “Your paintings”.");
 }
 
-for (const part of ["#settings", "#palette"]) {
-  find(part).addEventListener("input", ({ target }) => {
-    if (photo && target instanceof HTMLInputElement && target.type === "range") previewWhileDragging(photo.proxy);
-  });
-  find(part).addEventListener("change", repaint);
+async function paint() {
+  const { photo } = state;
+  if (!photo || !(await mayPaint())) return;
+  // Without the right to paint a video, its first frame is painted.
+  const source = photo.video && !video() ? photo.proxy : photo.file;
+  const fields = [
+    ...fieldsOf({ photo: source, ...(video() && { video: video()?.format }) }),
+    ...(await paintingFields(method(), settingsFor(method()))),
+  ];
+  const style = listed(stylesInUse().map(({ title }) => title));
+  const key = remember({ name: photo.file.name, style, thumbnail: stage.thumbnail() });
+  await update({ sending: { key, url: "/v1/jobs", method: "POST", fields }, lastJob: key }, true);
+  clear("paint", "look", "method");
+  go(`/#sending.${key}`);
 }
-find("#views").addEventListener("change", repaint);
-find("#reset").onclick = () => (resetValues(), repaint());
-find("#paint").onclick = paintFullSize;
-find("#back").onclick = () => navigate("");
-addEventListener("hashchange", route);
+
+/** Let the studio open while offline. The files that came before the worker are cached here. */
+async function prepareForOffline() {
+  if (!navigator.serviceWorker || navigator.serviceWorker.controller) return;
+  if (!(await navigator.serviceWorker.register("/offline.js"))) return;
+  const paths = performance.getEntriesByType("resource").map(({ name }) => new URL(name).pathname);
+  const files = paths.filter((path) => /^\/(js|css|fonts)\//.test(path));
+  await (await caches.open("site")).addAll([...new Set(["/", "/v1/methods", "/v1/styles", ...files])]);
+}
+
+await loadStyles();
+onChange(showStudio);
+find("#views").addEventListener("change", showStudio);
+find("#studio").addEventListener("input", ({ target }) => {
+  if (target instanceof HTMLElement && target.matches(":is(#settings, #mix) [type=range]")) previewWhileDragging();
+});
+// What the visitor chooses next makes a notice about their last choice stale.
+for (const part of ["#methods", "#swatches"])
+  find(part).addEventListener("change", () => clear("method", "look"), true);
+onClick(find("#paint"), paint);
+for (const button of document.querySelectorAll("[data-starts-over]")) {
+  onClick(/** @type {HTMLElement} */ (button), () => startOver().then(() => (stage.blank(), replace("/"))));
+}
+onFileChosen("#style-input", addOwnPainting);
+apiKey.onChange(() => attempt("styles", () => loadStyles().then(inStudio() ? showStudio : route)));
+balance.onChange(() => inStudio() && showEstimate());
+
+if (location.search.includes("style=")) {
+  const differences = applyLook(new URLSearchParams(location.search));
+  if (!state.photo) tell("look", "That look is ready. Now choose a photo to paint with it.");
+  if (differences.length) tell("method", `The look will differ. ${differences.join(" ")}`);
+  history.replaceState(null, "", state.photo ? STUDIO : "/");
+}
+startRouter(route);
 onPhoto(choosePhoto);
-onFileChosen("#style-input", (file) => addOwnPainting(file).then(() => void repaint()));
-
-// A reload, a painting's link or a look from the gallery goes on with this tab's photo. The bare address starts afresh.
-const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
-const kept = await keptPhoto();
-if (kept && (location.search || location.hash || arrival.type !== "navigate")) {
-  await attempt(async () => {
-    const signal = await usePhoto(kept);
-    if (signal && photo) attempt(showStyles.bind(null, photo.proxy, signal));
-  });
-} else if (location.search.includes("style=")) {
-  tell("That look is ready. Now choose a photo to paint with it.");
-}
-if (photo || location.hash) route();
-else listMyPaintings();
+prepareForOffline().catch(() => {}); // storage may be blocked

@@ -1,120 +1,136 @@
-/** The style picker: presets, the visitor's own painting, and blends of two. */
-/** @import { Style } from "../types.js" */
+/** The style picker: swatches by medium, suggestions and blends. */
+/** @import { Choice } from "./styles.js" */
 
-import { callJson } from "../api.js";
+import { callJson, formOf, pause, persistently } from "../api.js";
 import { find, make } from "../dom.js";
-import { preparePhoto } from "./photos.js";
+import { attempt } from "../notice.js";
+import { listed } from "../words.js";
+import { isBusy } from "./stage.js";
+import { state, update } from "./state.js";
+import { blend, choices, chooseStyle, findStyle, ticked } from "./styles.js";
 
-const OWN = " own"; // no style's name has a space
-
-/** @typedef {Style & {source: string | Blob, label: HTMLElement, input: HTMLInputElement, image: HTMLImageElement}} Choice */
+const SWATCHES_AT_ONCE = 12;
+const LONG_TITLE = 32; // characters; such a swatch is wider, so that its title fits two lines
 
 const swatches = find("#swatches");
-const blend = find("#blend", HTMLInputElement);
+const blending = find("#blend", HTMLInputElement);
 const mix = find("#mix input", HTMLInputElement);
-/** @type {Map<string, Choice>} */
-const choices = new Map();
-/** @type {Set<string>} */
-const taken = new Set();
-/** @type {Choice | undefined} While blending, the first style stays put and the picker chooses the second. */
-let pinned;
+/** @type {Map<string, {label: HTMLElement, input: HTMLInputElement, image: HTMLImageElement}>} */
+const tiles = new Map();
+/** @type {Set<Element>} */
+const inSight = new Set();
+let listing = "";
+/** @type {Blob | undefined} The photo that the swatches show. */
+let shownPhoto;
+let painting = false;
 
-export const chosen = () => /** @type {Choice} */ ([...choices.values()].find(({ input }) => input.checked));
+/** Only the swatches that are in sight, or nearly, are painted. */
+const watcher = new IntersectionObserver(
+  (entries) => {
+    for (const { target, isIntersecting } of entries) inSight[isIntersecting ? "add" : "delete"](target);
+    attempt("swatches", paintSwatches);
+  },
+  { root: swatches, rootMargin: "0px 300px" },
+);
 
-/** @param {Style[]} styles */
-export function offerStyles(styles) {
-  for (const medium of new Set(styles.map((style) => style.medium))) {
-    const title = medium ?? "yours";
-    const labels = styles.filter((style) => style.medium === medium).map((style) => add(style, style.name).label);
-    const group = make("div", { role: "group", ariaLabel: title }, make("h3", {}, title), ...labels);
-    swatches.append(group);
-    find("#media").append(make("button", { className: "link", onclick: () => scrollTo(group, 16) }, title));
+export function showPalette() {
+  const [all, style, parts] = [choices(), ticked(), blend()];
+  if (listing !== (listing = JSON.stringify(all))) listStyles(all);
+  if (shownPhoto !== (shownPhoto = state.photo?.proxy)) startPhoto();
+  const pinned = state.regions ? [] : parts.slice(0, -1).map(({ name }) => name);
+  for (const [name, { label, input }] of tiles) {
+    input.checked = name === style?.name;
+    label.classList.toggle("pinned", pinned.includes(name));
   }
-  [...choices.values()][0].input.checked = true;
-  describe();
+  const waiting = pinned.length === 1 && pinned[0] === style?.name;
+  const credit = style?.artist ? [style.title, `${style.artist}, ${style.year}`, style.credit] : [style?.title];
+  find("#credit").textContent = waiting ? "Now choose a second style" : credit.filter(Boolean).join(" · ");
+  find("#blending").hidden = Boolean(state.regions);
+  blending.checked = pinned.length > 0;
+  find("#mix").hidden = !pinned.length || waiting;
+  find("#mix :first-child").textContent = listed(pinned.map((name) => findStyle(name)?.title ?? ""));
+  find("#mix :last-child").textContent = style?.title ?? "";
+  mix.valueAsNumber = (100 * (parts.at(-1)?.weight ?? 1)) / total(parts);
 }
 
-/** @param {string[]} named One or two of `name` or `name:weight`. */
-export function chooseStyles(named) {
-  const parts = named.map((each) => each.split(":")).filter(([name]) => choices.has(name));
-  const [first, second] = parts.map(([name, weight]) => ({ choice: choices.get(name), weight: Number(weight ?? 1) }));
-  const last = (second ?? first)?.choice;
-  if (!last) return;
-  last.input.checked = true;
-  blend.checked = Boolean(second);
-  pinned = second && first.choice;
-  if (second) mix.valueAsNumber = (100 * second.weight) / (first.weight + second.weight) || 50;
-  describe();
+export function revealTicked() {
+  const tile = tiles.get(ticked()?.name ?? "");
+  if (tile) scrollTo(tile.label, 100);
 }
 
-/** @param {File} file */
-export async function addOwnPainting(file) {
-  const { proxy } = await preparePhoto(file);
-  choices.get(OWN)?.label.remove();
-  const choice = add(
-    { name: OWN, title: file.name, artist: null, year: null, offers: ["description", "painting"] },
-    proxy,
+/** @param {{weight: number}[]} parts */
+const total = (parts) => parts.reduce((sum, { weight }) => sum + weight, 0);
+
+/** @param {Choice[]} all */
+function listStyles(all) {
+  const earlier = new Map(tiles);
+  tiles.clear();
+  watcher.disconnect();
+  inSight.clear();
+  const groups = [...Map.groupBy(all, (style) => style.medium ?? "yours")].map(([title, styles]) => {
+    const labels = styles.map((style) => addTile(style, earlier.get(style.name)?.image));
+    return make("div", { role: "group", ariaLabel: title }, make("h3", {}, title), ...labels);
+  });
+  swatches.replaceChildren(find("#swatches legend"), ...groups);
+  const links = groups.map((group) =>
+    make("button", { className: "link", onclick: () => scrollTo(group, 16) }, group.ariaLabel ?? ""),
   );
-  if (pinned?.name === OWN) pinned = choice;
-  choice.image.src = URL.createObjectURL(proxy);
-  find("#swatches legend").after(choice.label);
-  choice.input.checked = true;
-  swatches.scrollLeft = 0;
-  describe();
+  find("#media").replaceChildren(...links);
+  revealTicked();
 }
 
-/** @param {Blob} proxy @param {AbortSignal} signal */
-export async function paintSwatches(proxy, signal) {
-  const body = new FormData();
-  body.set("photo", proxy);
-  const pictures = await callJson("/v1/previews/styles", { method: "POST", body, signal });
-  for (const [name, { image }] of choices) if (name in pictures) image.src = pictures[name];
+/** @param {Choice} style */
+function addTile({ name, title, picture }, image = make("img", { alt: "" })) {
+  const input = make("input", { type: "radio", name: "style", value: name, onchange: () => chooseStyle(name) });
+  const label = make(
+    "label",
+    { className: title.length > LONG_TITLE ? "long-title" : "" },
+    input,
+    image,
+    make("span", {}, title),
+  );
+  if (picture) image.src ||= URL.createObjectURL(picture);
+  tiles.set(name, { label, input, image });
+  watcher.observe(image);
+  return label;
 }
 
-/** @param {Blob} proxy @param {AbortSignal} signal */
-export async function suggestStyles(proxy, signal) {
-  const body = new FormData();
-  body.set("photo", proxy);
+function startPhoto() {
+  for (const { image } of tiles.values()) if (image.src.startsWith("data:")) image.removeAttribute("src");
+  find("#suggested").replaceChildren();
+  attempt("swatches", () => Promise.all([suggest(), paintSwatches()]));
+}
+
+async function paintSwatches() {
+  if (painting) return;
+  painting = true;
+  try {
+    for (;;) {
+      do await pause(0.1);
+      while (isBusy()); // the preview comes first
+      const photo = shownPhoto;
+      const wanted = [...tiles].filter(([, { image }]) => inSight.has(image) && !image.src).slice(0, SWATCHES_AT_ONCE);
+      if (!photo || !wanted.length) return;
+      const body = formOf([["photo", photo]]);
+      for (const [name] of wanted) body.append("style", name);
+      const pictures = await persistently(() => callJson("/v1/previews/styles", { body }));
+      if (photo === shownPhoto) for (const [name, { image }] of wanted) image.src = pictures[name];
+    }
+  } finally {
+    painting = false;
+  }
+}
+
+async function suggest() {
+  const photo = shownPhoto;
+  if (!photo) return;
   /** @type {string[]} */
-  const names = await callJson("/v1/previews/suggestions", { method: "POST", body, signal });
-  const button = (/** @type {string} */ name) =>
-    make(
-      "button",
-      { className: "small", onclick: () => (choices.get(name)?.input.click(), revealChosen()) },
-      choices.get(name)?.title ?? name,
-    );
-  find("#suggested").replaceChildren(make("span", {}, "Suggested for this photo"), ...names.map(button));
-}
-
-/** @param {string} name */
-export function choose(name) {
-  const choice = choices.get(name);
-  if (choice) choice.input.checked = true;
-  describe();
-}
-
-export function stopBlending() {
-  blend.checked = false;
-  pinned = undefined;
-  describe();
-}
-
-/** A name for a learned style, which replaces none. @param {string} title */
-export function freeName(title) {
-  const words = title
-    .replace(/\.\w+$/, "")
-    .normalize()
-    .toLowerCase()
-    .match(/[\p{L}\p{N}]+/gu) ?? ["style"];
-  const stem = words.join("-").slice(0, 50);
-  let name = stem;
-  for (let number = 2; choices.has(name) || taken.has(name); number++) name = `${stem}-${number}`;
-  taken.add(name);
-  return name;
-}
-
-export function revealChosen() {
-  scrollTo(chosen().label, 100);
+  const names = await persistently(() => callJson("/v1/previews/suggestions", { body: formOf([["photo", photo]]) }));
+  const buttons = names.map((name) => {
+    const onclick = () => (chooseStyle(name), revealTicked());
+    return make("button", { className: "small", onclick }, findStyle(name)?.title ?? name);
+  });
+  if (photo === shownPhoto) find("#suggested").replaceChildren(make("span", {}, "Suggested"), ...buttons);
 }
 
 /** @param {HTMLElement} element @param {number} inset In pixels, from the left of the swatches. */
@@ -122,37 +138,12 @@ function scrollTo(element, inset) {
   swatches.scrollLeft += element.getBoundingClientRect().left - swatches.getBoundingClientRect().left - inset;
 }
 
-/** The pinned style and the share of the chosen one, while blending. */
-export const blending = () => pinned && { first: pinned, percent: mix.valueAsNumber };
-
-/** @param {Style} style @param {string | Blob} source */
-function add(style, source) {
-  const input = make("input", { type: "radio", name: "style", value: style.name });
-  const image = make("img", { alt: "" });
-  const choice = {
-    ...style,
-    source,
-    input,
-    image,
-    label: make("label", { title: style.title }, input, image, make("span", {}, style.title)),
-  };
-  choices.set(style.name, choice);
-  return choice;
-}
-
-function describe() {
-  const { title, artist, year, credit } = chosen();
-  const waiting = pinned === chosen();
-  find("#credit").textContent = waiting
-    ? "Now choose a second style"
-    : artist
-      ? [`${artist}, ${year}`, title, credit].filter(Boolean).join(" · ")
-      : title;
-  find("#mix").hidden = !pinned || waiting;
-  find("#mix :first-child").textContent = pinned?.title ?? "";
-  find("#mix :last-child").textContent = title;
-  for (const choice of choices.values()) choice.label.classList.toggle("pinned", choice === pinned);
-}
-
-blend.oninput = () => (pinned = blend.checked ? chosen() : undefined);
-find("#palette").addEventListener("input", describe);
+blending.onchange = () => {
+  const last = { name: blend().at(-1)?.name ?? "", weight: 1 };
+  update({ styles: blending.checked ? [last, last] : [last] });
+};
+mix.oninput = mix.onchange = (event) => {
+  const [others, share] = [blend().slice(0, -1), mix.valueAsNumber];
+  const scaled = others.map(({ name, weight }) => ({ name, weight: ((100 - share) * weight) / total(others) }));
+  update({ styles: [...scaled, { name: blend().at(-1)?.name ?? "", weight: share }] }, event.type === "input");
+};

@@ -26,15 +26,16 @@ export function listPrintSizes(input) {
   const [none, other] = [make("option", { value: "" }, "No print"), make("option", { value: OTHER }, "Another size…")];
   const list = make("select", {}, none, ...groups, other);
   list.setAttribute("aria-describedby", input.getAttribute("aria-describedby") ?? "");
-  list.oninput = () => {
+  list.onchange = () => {
     input.hidden = list.value !== OTHER;
-    if (input.hidden) input.value = list.value;
-    else setTimeout(() => (input.focus(), input.select()));
+    if (!input.hidden) return (input.focus(), input.select());
+    input.value = list.value;
+    input.dispatchEvent(new Event("change"));
   };
   Object.assign(input, { ariaLabel: "Width, height and unit", placeholder: "24 x 30 cm", autocomplete: "off" });
   input.before(list);
   return () => {
-    if (list.value !== OTHER) list.value = input.value;
+    if (list.value !== OTHER || (!input.value && input !== document.activeElement)) list.value = input.value;
     if (list.selectedIndex < 0) list.value = OTHER;
     input.hidden = list.value !== OTHER;
   };

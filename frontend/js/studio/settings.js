@@ -1,171 +1,104 @@
-/** The settings form, made from /v1/methods. */
-/** @import { Catalogue, Method, Setting, Values } from "../types.js" */
+/** The settings form, made from /v1/methods. The few that matter most come first, and the rest are folded away. */
+/** @import { Setting } from "../types.js" */
 
 import { find, make } from "../dom.js";
-import { inWords } from "../wall.js";
+import { counted, inWords, listed } from "../words.js";
+import * as methods from "./methods.js";
 import { listPrintSizes, USUAL_DPI } from "./print.js";
+import { state, update } from "./state.js";
 
-const RESULT_SIZES = {
-  "": "Same as the photo",
-  2048: "Screen, 2048 px",
-  4096: "Large, 4096 px",
-  6600: "Very large, 6600 px",
-};
-const FIRST_SETTINGS = ["subject", "layers"];
-const PRINT_SETTINGS = ["print_size", "dpi"];
-const LONGEST_SLIDER = 2000;
-/** @type {Record<string, string>} */
-const NEEDS = { bank: "a built-in or learned style", painting: "a picture of your own as the style" };
+const RESULT_SIZES = [
+  ["", "Same as the photo"],
+  ["2048", "Screen, 2048 px"],
+  ["4096", "Large, 4096 px"],
+  ["6600", "Very large, 6600 px"],
+];
+const FIRST = ["style_weight", "subject", "layers", "output_size", "print_size", "dpi"];
+const MAX_SLIDER_RANGE = 2000;
 
 const form = find("#settings", HTMLFormElement);
-/** @type {Method[]} */
-let methods = [];
 /** @type {Map<string, {setting: Setting, row: HTMLElement, input: HTMLInputElement | HTMLSelectElement}>} */
 const controls = new Map();
-let followPrintSize = () => {};
-let moving = false;
+for (const [name, setting] of methods.offered.methods.flatMap(({ settings }) => Object.entries(settings))) {
+  const byRegions = setting.type === "array" && !setting.maxItems;
+  if (!controls.has(name) && !byRegions) controls.set(name, control(name, { ...setting, ...setting.anyOf?.[0] }));
+}
+const radios = methods.offered.methods.map((method) => {
+  const onchange = () => update({ method: method.name });
+  const input = make("input", { type: "radio", name: "method", value: method.name, onchange });
+  return { method, input, label: make("label", {}, input, method.title) };
+});
+const videoSize = find("#video-size select", HTMLSelectElement);
 
-export const method = () =>
-  /** @type {Method} */ (
-    methods.find(({ name }) => name === find("#settings [name=method]:checked", HTMLInputElement).value)
-  );
+find("#methods").append(...radios.map(({ label }) => label));
+find("#first-settings").append(...FIRST.flatMap((name) => controls.get(name)?.row ?? []));
+find("#other-settings").append(...[...controls].flatMap(([name, { row }]) => (FIRST.includes(name) ? [] : row)));
+const showPrintSize = listPrintSizes(find("#settings [name=print_size]", HTMLInputElement));
 
-/** @param {Catalogue} catalogue */
-export function offerSettings(catalogue) {
-  methods = catalogue.methods.filter(({ tiers }) => tiers.some((tier) => tier.keyless));
-  methods.splice(0, 2, ...methods.slice(0, 2).toSorted((a, b) => a.title.localeCompare(b.title)));
-  const radios = methods.map(({ name, title }) =>
-    make(
-      "label",
-      {},
-      make("input", { type: "radio", name: "method", value: name, defaultChecked: name === catalogue.default }),
-      title,
-    ),
-  );
-  const picker = make("fieldset", { className: "segments", ariaLabel: "Method" }, ...radios);
-  for (const [name, setting] of methods.flatMap(({ settings }) => Object.entries(settings))) {
-    const byRegions = setting.type === "array" && !setting.maxItems;
-    if (!controls.has(name) && !byRegions) controls.set(name, control(name, setting));
+export function showSettings() {
+  showMethods();
+  for (const [name, { setting, row, input }] of controls) {
+    const value = methods.valueOf(name) ?? (name === "dpi" ? USUAL_DPI : "");
+    if (input instanceof HTMLSelectElement) showOptions(name, input);
+    if (input.type === "checkbox") Object.assign(input, { checked: value === true });
+    else if (input.type !== "file") input.value = String(value);
+    else if (!(value instanceof Blob)) input.value = "";
+    const readout = row.querySelector(".heading span + span");
+    if (readout) readout.textContent = input.ariaValueText = inWords(setting, value);
+    const problem = problemWith(name);
+    input.ariaInvalid = problem ? "true" : null;
+    const kept = value instanceof File ? `Using ${value.name}. ` : "";
+    Object.assign(row.lastChild ?? {}, { textContent: problem || kept + setting.description });
+    row.hidden = !methods.applies(name, methods.method()) || (input instanceof HTMLSelectElement && input.length < 2);
   }
-  /** @param {(string | undefined)[]} types */
-  const rows = (...types) =>
-    types.flatMap((type) => [...controls.values()].filter((each) => each.setting.type === type)).map(({ row }) => row);
-  const [first, print] = [FIRST_SETTINGS, PRINT_SETTINGS].map((names) =>
-    names.flatMap((name) => controls.get(name)?.row ?? []),
-  );
-  const others = rows(undefined, "integer", "string", "array").filter((row) => ![...first, ...print].includes(row));
-  form.replaceChildren(
-    ...first,
-    ...rows("number", "boolean"),
-    make(
-      "div",
-      {},
-      picker,
-      make("p", { id: "method-summary", className: "hint" }),
-      make("p", { id: "method-limits", className: "hint" }),
-    ),
-    ...print,
-    make("details", {}, make("summary", {}, "More settings"), make("div", {}, ...others)),
-  );
-  followPrintSize = listPrintSizes(find("#settings [name=print_size]", HTMLInputElement));
-  refresh();
+  showPrintSize();
+  find("#video-size").hidden = !methods.video();
+  videoSize.replaceChildren(...methods.videoSizes().map(([value, { label }]) => make("option", { value }, label)));
+  videoSize.value = state.videoSize?.name ?? "same";
 }
 
-/** @param {Record<string, string>} values Names that are not settings are passed over. */
-export function setValues(values) {
-  for (const radio of form.querySelectorAll("input")) {
-    if (radio.name === "method" && radio.value === values.method) radio.checked = true;
+/** Return what is wrong with the first setting that has a value out of its range, or "". */
+export const firstProblem = () => [...controls.keys()].map(problemWith).find(Boolean) ?? "";
+
+/** @param {string} name */
+function problemWith(name) {
+  const { title, type, minimum = -Infinity, maximum = Infinity } = controls.get(name)?.setting ?? {};
+  const text = String(state.settings[name] ?? "").trim();
+  if (!text || !["integer", "number"].includes(type ?? "") || !methods.applies(name, methods.method())) return "";
+  const isNumber = (type === "integer" ? /^\d+$/ : /^\d*\.?\d+$/).test(text);
+  if (isNumber && Number(text) >= minimum && Number(text) <= maximum) return "";
+  const range = `${minimum.toLocaleString("en")} to ${maximum.toLocaleString("en")}`;
+  return `${title} must be a ${type === "integer" ? "whole " : ""}number from ${range}.`;
+}
+
+function showMethods() {
+  const current = methods.method();
+  for (const { method, input, label } of radios) {
+    Object.assign(input, { checked: method === current, disabled: Boolean(methods.objectionTo(method)) });
+    label.classList.toggle("locked", method.tiers.every(methods.isLocked));
   }
-  for (const [name, { input }] of controls) {
-    if (!(name in values) || input.type === "file") continue;
-    if (input.type === "checkbox") Object.assign(input, { checked: values[name] === "true" });
-    else input.value = values[name];
-  }
-  refresh();
-}
-
-/**
- * Offer only the methods that can paint these styles, and a video if it is one.
- * @param {{offers: string[]}[]} styles
- * @param {boolean} video
- */
-export function limitMethods(styles, video) {
-  const radios = [...form.querySelectorAll("input")].filter(({ name }) => name === "method");
-  const reasons = new Map();
-  moving = video;
-  radios.forEach((radio, index) => {
-    const { title, needs, tiers } = methods[index];
-    const served = styles.every(({ offers }) => offers.includes(needs));
-    radio.disabled = !served || (video && !tiers.some((tier) => tier.video));
-    if (!served && !video) reasons.set(needs, [...(reasons.get(needs) ?? []), title]);
-  });
-  if (radios.some((radio) => radio.checked && radio.disabled))
-    for (const radio of radios) radio.checked = radio.defaultChecked;
-  const list = new Intl.ListFormat("en");
-  find("#method-limits").textContent = [...reasons]
-    .map(([needs, titles]) => `For ${list.format(titles)}, choose ${NEEDS[needs]}.`)
-    .join(" ");
-  refresh();
-}
-
-/** A depth map belongs to one photo. */
-export function clearFiles() {
-  for (const { input } of controls.values()) if (input.type === "file") input.value = "";
-}
-
-export function resetValues() {
-  form.reset();
-  refresh();
-}
-
-/**
- * The settings that a method has. A wrong dpi is kept, to be refused, since it would not show in the preview.
- * @param {Method} of
- * @returns {Values}
- */
-export function values(of) {
-  const own = [...controls].filter(
-    ([name, { input }]) => applies(name, of) && input.value.trim() !== "" && (input.validity.valid || name === "dpi"),
-  );
-  return Object.fromEntries(
-    own.map(([name, { input }]) => [
-      name,
-      "checked" in input && input.type === "checkbox"
-        ? input.checked
-        : ("files" in input && input.files?.[0]) || input.value,
-    ]),
-  );
-}
-
-/** Those settings, less any that would make a preview too heavy. @param {Method} of */
-export function previewValues(of) {
-  const heavy = of.tiers.filter((tier) => !tier.previews).flatMap((tier) => Object.keys(tier.when));
-  return Object.fromEntries(Object.entries(values(of)).filter(([name]) => !heavy.includes(name)));
-}
-
-/** A print's size takes the place of the result's, and a video has none. @param {string} name @param {Method} to */
-function applies(name, to) {
-  const printing = !moving && Boolean(controls.get("print_size")?.input.value.trim());
-  return name in to.settings && ({ print_size: !moving, dpi: printing, output_size: !printing }[name] ?? true);
-}
-
-function refresh() {
-  followPrintSize();
-  const { summary, tiers } = method();
-  const current = values(method());
-  const tier = tiers.find(({ when }) => Object.entries(when).every(([name, value]) => current[name] === value));
-  const caveat = tiers.some((each) => each.previews)
+  const caveat = current.tiers.some((tier) => tier.previews)
     ? "The preview only approximates these settings."
     : "It has no preview: paint to see it.";
-  find("#method-summary").textContent = tier?.previews ? summary : `${summary} ${caveat}`;
-  for (const [name, { setting, row, input }] of controls) {
-    const readout = row.querySelector(".heading span + span");
-    if (readout) readout.textContent = input.ariaValueText = inWords(setting, input.value);
-    const options = [...row.querySelectorAll("option")];
-    for (const option of options)
-      option.disabled = tiers.some(({ when, keyless }) => !keyless && when[name] === option.value);
-    if (options.some((option) => option.disabled && option.selected)) input.value = String(setting.default);
-    row.hidden = !applies(name, method()) || options.filter((option) => !option.disabled).length === 1;
+  find("#method-summary").textContent = methods.tier()?.previews ? current.summary : `${current.summary} ${caveat}`;
+  const [locked, open] = [true, false].map((wanted) =>
+    methods.offered.methods.filter(({ tiers }) => tiers.every(methods.isLocked) === wanted),
+  );
+  const objections = open.flatMap((each) =>
+    methods.objectionTo(each) ? `${each.title} ${methods.objectionTo(each)}.` : [],
+  );
+  find("#method-limits").textContent = objections.join(" ");
+  const prices = locked.map(({ title, tiers }) => `${title} (${counted(tiers[0].phone_photo_credits, "credit")})`);
+  find("#locked span").textContent = `${listed(prices)}: paid, at these prices for a phone photo.`;
+  find("#locked").hidden = !locked.length;
+}
+
+/** @param {string} name @param {HTMLSelectElement} select */
+function showOptions(name, select) {
+  if (name === "output_size") return;
+  for (const option of select.options) {
+    const objection = methods.objectionToValue(name, option.value);
+    Object.assign(option, { disabled: Boolean(objection), text: option.value + (objection && ` (${objection})`) });
   }
 }
 
@@ -173,44 +106,36 @@ function refresh() {
 function control(name, setting) {
   const input = Object.assign(inputFor(name, setting), { name });
   const readout = input.type === "range" ? make("span", { ariaHidden: "true" }) : "";
+  const heading = make("span", { className: "heading" }, make("span", {}, setting.title), readout);
   const label =
     input.type === "checkbox"
       ? make("label", { className: "switch" }, input, setting.title)
-      : make(
-          "label",
-          { className: "field" },
-          make("span", { className: "heading" }, make("span", {}, setting.title), readout),
-          input,
-        );
+      : make("label", { className: "field" }, heading, input);
   input.setAttribute("aria-describedby", `${name}-hint`);
-  return {
-    setting,
-    input,
-    row: make("div", {}, label, make("p", { id: `${name}-hint`, className: "hint" }, setting.description)),
+
+  // While a slider moves, its value is shown and stored. The rest follows on its release.
+  input.oninput = input.onchange = ({ type }) => {
+    const { checked, files, value } = /** @type {HTMLInputElement} */ (input);
+    const chosen = input.type === "checkbox" ? checked : (files?.[0] ?? value);
+    update({ settings: { ...state.settings, [name]: chosen } }, type === "input");
+    if (type === "input" && input.type === "range") showSettings();
   };
+  return { setting, input, row: make("div", {}, label, make("p", { id: `${name}-hint`, className: "hint" })) };
 }
 
 /** @param {string} name @param {Setting} setting */
-function inputFor(name, setting) {
-  const { type, minimum = 0, maximum = 0, default: usual, enum: names } = { ...setting, ...setting.anyOf?.[0] };
+function inputFor(name, { type, minimum = 0, maximum = 0, enum: names }) {
+  const choices = name === "output_size" ? RESULT_SIZES : names?.map((each) => [each, each]);
+  if (choices) return make("select", {}, ...choices.map(([value, text]) => make("option", { value }, text)));
   if (type === "array") return make("input", { type: "file", accept: "image/*" });
-  const choices = name === "output_size" ? Object.entries(RESULT_SIZES).toSorted() : names?.map((each) => [each, each]);
-  if (choices) {
-    return make(
-      "select",
-      {},
-      ...choices.map(([value, text]) => make("option", { value, defaultSelected: value === (usual ?? "") }, text)),
-    );
-  }
+  if (type === "boolean") return make("input", { type: "checkbox", role: "switch" });
   if (type === "string") return make("input", { type: "text", spellcheck: false });
-  if (type === "boolean") return make("input", { type: "checkbox", role: "switch", defaultChecked: Boolean(usual) });
-  const limits = { min: String(minimum), max: String(maximum), step: type === "integer" ? "1" : "0.05" };
-  return make("input", {
-    type: maximum - minimum > LONGEST_SLIDER ? "number" : "range",
-    ...limits,
-    defaultValue: String(usual ?? (name === "dpi" ? USUAL_DPI : "")),
-  });
+  if (maximum - minimum > MAX_SLIDER_RANGE) return make("input", { type: "text", inputMode: "numeric" });
+  const step = type === "integer" ? "1" : "0.05";
+  return make("input", { type: "range", min: String(minimum), max: String(maximum), step });
 }
 
-form.addEventListener("input", refresh);
+videoSize.onchange = () => update({ videoSize: { name: videoSize.value, automatic: false } });
 form.onsubmit = () => false;
+find("#reset").onclick = () => update({ settings: {}, method: undefined, videoSize: undefined });
+find("#to-settings").onclick = () => find("#controls").scrollIntoView({ behavior: "smooth" });

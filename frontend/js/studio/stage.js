@@ -1,7 +1,9 @@
 /** Where the picture hangs: alone, wiped against the photo, or beside the other method's; and zoomed. */
 /** @import { Job } from "../types.js" */
 
-import { find } from "../dom.js";
+import { find, make } from "../dom.js";
+
+const THUMBNAIL_SIDE = 320;
 
 const stage = find("#stage");
 const zoom = find("#zoom");
@@ -12,10 +14,30 @@ export const rival = find("#rival img", HTMLImageElement);
 const film = find("#film", HTMLVideoElement);
 let position = [0, 0]; // of the crop, as `object-position` counts it
 
+export const isZoomed = () => zoom.ariaPressed === "true";
 export const view = () => find("#views :checked", HTMLInputElement).value;
 
 /** @param {boolean} busy */
 export const setBusy = (busy) => (stage.ariaBusy = String(busy));
+export const isBusy = () => stage.ariaBusy === "true";
+
+/** Say over the picture that it is not what is chosen or, with "", stop saying so. @param {string} text */
+export const setCaveat = (text) => (find("#caveat").textContent = text);
+
+/** Take the painting away. */
+export const blank = () => painting.removeAttribute("src");
+
+/** Return the painting that is shown as a small data URL, if there is one. */
+export function thumbnail() {
+  if (!painting.naturalWidth) return undefined;
+  const scale = THUMBNAIL_SIDE / Math.max(painting.naturalWidth, painting.naturalHeight);
+  const [width, height] = [painting.naturalWidth, painting.naturalHeight].map((side) => Math.ceil(side * scale));
+  const canvas = make("canvas", { width, height });
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  Object.assign(context, { fillStyle: "white", imageSmoothingQuality: "high" }).fillRect(0, 0, width, height);
+  context.drawImage(painting, 0, 0, width, height);
+  return canvas.toDataURL("image/jpeg", 0.7);
+}
 
 /**
  * Swap a picture in only once it is decoded, so that nothing flashes, and only if it is still wanted by then.
@@ -115,9 +137,9 @@ function setZoom(zoomed) {
 
 enableWipe(find("#canvas .wipe"));
 find("#views").addEventListener("change", applyView);
-zoom.onclick = () => setZoom(zoom.ariaPressed !== "true");
+zoom.onclick = () => setZoom(!isZoomed());
 stage.ondragstart = () => false;
 stage.onpointermove = (event) => {
-  const dragging = event.buttons && event.pointerType === "mouse" && view() === "painting";
-  if (dragging) stage.scrollBy(-event.movementX, -event.movementY);
+  const isOnPicture = !(event.target instanceof HTMLInputElement || event.target instanceof HTMLCanvasElement);
+  if (event.buttons && event.pointerType === "mouse" && isOnPicture) stage.scrollBy(-event.movementX, -event.movementY);
 };

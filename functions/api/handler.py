@@ -1,6 +1,10 @@
 """API Gateway's requests."""
 
-from deepconvart.runtime import engine_for
+import gc
+
+gc.disable()  # imports make much that is kept, and looking through it for garbage would lengthen a cold start
+
+from deepconvart.runtime import engine_for  # noqa: E402
 
 # Compiling takes as long as the imports below, and can run beside them.
 engine_for("lite").precompile("paint_attending")
@@ -12,3 +16,5 @@ from deepconvart.service.api.app import create_app  # noqa: E402
 from deepconvart.service.context import aws_service  # noqa: E402
 
 handler = Mangum(create_app(aws_service()), lifespan="off")
+gc.freeze()
+gc.enable()

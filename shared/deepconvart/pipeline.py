@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from deepconvart.images import Picture, Pixels
 from deepconvart.images.decode import ImageSource
-from deepconvart.images.filters import overlay, overlay_part
+from deepconvart.images.filters import overlay_part
 from deepconvart.images.resize import resize
 from deepconvart.methods.base import Method
 from deepconvart.progress import ProgressCallback, report, subrange
@@ -47,7 +47,7 @@ def paint_photo(
     subject = subject or subject_for(photo.pixels, settings)
     size = output_size(photo.whole_size, settings, side)
     regions = read_regions(photo, style, settings.mask, size)
-    result = resize(photo.pixels, size) if settings.mask else photo.pixels
+    result = resize(photo.pixels, size).copy() if settings.mask else photo.pixels
 
     for index, region in enumerate(regions):
         part = subrange(progress, index / len(regions), (index + 1) / len(regions))
@@ -56,7 +56,7 @@ def paint_photo(
         painting = enlarge(task, canvas)
         painting = preserve_colour(task, painting)
         painting = fade(task, painting)
-        result = painting if region.opacity is None else overlay(result, painting, region.opacity)
+        result = painting if region.opacity is None else overlay_part(result, painting, region.opacity)
 
     if subject and dict(settings)["subject"] == "photo":
         result = overlay_part(result, resize(photo.pixels, size), subject.mask)

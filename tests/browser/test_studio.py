@@ -109,7 +109,7 @@ def test_the_views_compare_and_zoom(server, visit):
     page.get_by_label("Compare", exact=True).check()
     page.locator("#canvas input").press("Home")
     expect(page.locator("#original")).to_have_css("clip-path", re.compile("100%"))
-    press(page, "Zoom to 100%")
+    repainted(page, lambda: press(page, "Zoom to 100%"))
     assert page.locator("#painting").bounding_box()["width"] == 1024
     page.get_by_label("1 beside 2").check()
     for picture in ("#rival img", "#painting"):

@@ -136,6 +136,7 @@ async function prepareForOffline() {
 await loadStyles();
 onChange(showStudio);
 find("#views").addEventListener("change", showStudio);
+find("#zoom").addEventListener("click", showStudio);
 find("#studio").addEventListener("input", ({ target }) => {
   if (target instanceof HTMLElement && target.matches(":is(#settings, #mix) [type=range]")) previewWhileDragging();
 });

@@ -9,7 +9,8 @@ import { firstProblem } from "./settings.js";
 import * as stage from "./stage.js";
 import { state } from "./state.js";
 
-const SIDE = 1024;
+// The strokes are laid at the smaller side, so where the picture is shown no larger, enlarging it would only take time.
+const [CANVAS_SIDE, SIDE] = [768, 1024];
 const DRAG_PACE_SECONDS = 0.3;
 const RIVALS = ["deepconvart1", "deepconvart2"];
 const OUT_OF_DATE = "Out of date: this is not what you have chosen";
@@ -90,7 +91,7 @@ function previewFields(by) {
     hasPreviews(by) ? !heavy.includes(name) : ["print_size", "dpi"].includes(name);
   /** @type {Values} */
   const settings = Object.fromEntries(Object.entries(settingsFor(by)).filter(([name]) => wanted(name)));
-  if (!settings.print_size) settings.output_size = SIDE;
+  if (!settings.print_size) settings.output_size = stage.shownSide() > CANVAS_SIDE ? SIDE : CANVAS_SIDE;
   return hasPreviews(by)
     ? paintingFields(by, settings)
     : paintingFields(defaultMethod(), { ...settings, style_weight: 0 });

@@ -15,6 +15,12 @@ const film = find("#film", HTMLVideoElement);
 let position = [0, 0]; // of the crop, as `object-position` counts it
 
 export const isZoomed = () => zoom.ariaPressed === "true";
+/** Return the painting's long side on the screen, in device pixels. Zoomed in, it has no limit. */
+export function shownSide() {
+  const { width, height } = find("#canvas .wipe").getBoundingClientRect();
+  return isZoomed() ? Infinity : Math.max(width, height) * devicePixelRatio;
+}
+
 export const view = () => find("#views :checked", HTMLInputElement).value;
 
 /** @param {boolean} busy */

@@ -28,6 +28,6 @@ def bench(
     if avx2:  # the libraries read these as they load
         os.environ.update(AVX2_ONLY)
     with Console(stderr=True).status("Timing"):
-        timed = list(run_benchmark(photo, size, rounds, avx2, commands))
+        timed = list(run_benchmark(photo, size, rounds, commands))
     rows = [(row.name, f"{row.seconds * 1000:,.0f}", row.result, row.target) for row in timed]
     print_table(("", "ms", "result", "target"), rows, f"{engine_name()}, {os.cpu_count()} cores{', AVX2' * avx2}")

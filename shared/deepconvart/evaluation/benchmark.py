@@ -40,15 +40,16 @@ class Row(NamedTuple):
     target: str = ""
 
 
-def run_benchmark(photo: Path | None, size: int, rounds: int, avx2: bool, commands: bool) -> Iterator[Row]:
+def run_benchmark(photo: Path | None, size: int, rounds: int, commands: bool) -> Iterator[Row]:
     source = Image.fromarray(read_picture(photo).pixels) if photo else _clouds()
     with TemporaryDirectory() as folder:
-        yield from _time_calls(source, Path(folder), size, rounds, avx2)
+        yield from _time_calls(source, Path(folder), size, rounds)
         if commands:
             yield from _time_commands(source, Path(folder), rounds)
 
 
-def _time_calls(source: Image.Image, folder: Path, size: int, rounds: int, avx2: bool) -> Iterator[Row]:
+def _time_calls(source: Image.Image, folder: Path, size: int, rounds: int) -> Iterator[Row]:
+    avx2 = torch.backends.cpu.get_cpu_capability() == "AVX2"  # the processor has no more, or is held to it
     phone = _photo_file(source, folder, PHONE)
     square, prepared = ImageOps.fit(source, (size, size)), load_style(STYLE)
     painting, tensor = paint(square, prepared), torch.rand(1, 3, size, size)

@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from PIL import ExifTags, Image
+lazy import tifffile
 
 from deepconvart.errors import OutputError
 from deepconvart.files import find_format, write_atomically
+from deepconvart.images import Picture
 from deepconvart.images.colour import SRGB, flatten
 from deepconvart.images.decode import MAX_SIDE, read_picture
 
@@ -58,6 +60,15 @@ def encode(image: Image.Image, format: Format) -> bytes:
     buffer = BytesIO()
     opaque_if_need_be = image if format.transparent else flatten(image)
     opaque_if_need_be.save(buffer, format.name, icc_profile=SRGB_TAG, **resolution, **format.options)
+    return buffer.getvalue()
+
+
+def encode_uncompressed(picture: Picture) -> bytes:
+    """Encode an opaque picture as a TIFF, straight from its array. Pillow would copy it twice."""
+    buffer = BytesIO()
+    tifffile.imwrite(
+        buffer, picture.pixels, photometric="rgb", iccprofile=SRGB_TAG, metadata=None, resolution=picture.dpi
+    )
     return buffer.getvalue()
 
 

@@ -1,14 +1,18 @@
 """Laying one picture over another, blurring, and filters that follow edges."""
 
+from math import ceil
+
 import cv2
 import numpy as np
 
 from deepconvart.images import Pixels, Size
+from deepconvart.images.bands import rows_in_bands
 from deepconvart.images.resize import resize
 
 Field = Pixels  # float32, (height, width), from 0 to 1
 
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+CACHED_PIXELS = 2**18
 FLOW_SPREAD = 3  # of the structure tensor's blur, in pixels of a half-sized picture
 
 
@@ -64,17 +68,21 @@ def overlay(base: Pixels, top: Pixels, opacity: Field) -> Pixels:
 
 
 def overlay_part(base: Pixels, top: Pixels, opacity: Field) -> Pixels:
-    """Blend as `overlay` does, but in place, and only within the bounding box of the opacity."""
-    left, upper, width, height = cv2.boundingRect((opacity > 0).astype(np.uint8))
-    if width:
-        scale, sides = np.divide(base.shape[:2], opacity.shape), base.shape[:2]
-        start = (scale * [upper - 1, left - 1]).clip(0).astype(int)
-        end = np.minimum(np.ceil(scale * [upper + height + 1, left + width + 1]), sides).astype(int)
-        down, across = (start + 0.5) / scale - 0.5
-        placement = np.array([[1 / scale[1], 0, across], [0, 1 / scale[0], down]])
-        flags, box = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, tuple(map(slice, start, end, strict=True))
-        share = cv2.warpAffine(opacity, placement, Size.of(base[box]), flags=flags, borderMode=cv2.BORDER_REPLICATE)
-        base[box] = overlay(base[box], top[box], share)
+    """Blend as `overlay` does, but in place, and only where the opacity is above 0.
+
+    It works in bands that fit the processor's cache, so a large picture needs no array of floats of its own size.
+    """
+    scale, flags = np.divide(base.shape[:2], opacity.shape), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    columns = np.flatnonzero(opacity.any(0))
+    if not columns.size:
+        return base
+    left, right = max(0, int(scale[1] * (columns[0] - 1))), ceil(scale[1] * (columns[-1] + 2))
+    for rows in rows_in_bands(Size.of(base), CACHED_PIXELS):
+        down, across = (np.array([rows.start, left]) + 0.5) / scale - 0.5
+        if opacity[max(0, int(down)) : ceil(rows.stop / scale[0]) + 1].any():
+            box, placement = np.s_[rows, left:right], np.array([[1 / scale[1], 0, across], [0, 1 / scale[0], down]])
+            share = cv2.warpAffine(opacity, placement, Size.of(base[box]), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+            base[box] = cv2.blendLinear(top[box], base[box], share, 1 - share)
     return base
 
 

@@ -1,6 +1,7 @@
 """Resampling."""
 
 import cv2
+import numpy as np
 
 from deepconvart.images import Picture, Pixels, Size
 
@@ -19,6 +20,13 @@ def downsample(pixels: Pixels, size: Size) -> Pixels:
     It is faster than `resize`, since it averages by a whole factor, but may alias.
     """
     return pixels if size == Size.of(pixels) else resize(cv2.resize(pixels, size.scaled(2)), size)
+
+
+def halve_toward(pixels: Pixels, size: Size) -> Pixels:
+    """Halve a picture for as long as it stays larger than `size`. That averages as `resize` does, but much faster."""
+    while min(np.divide(Size.of(pixels), size)) >= 3:
+        pixels = cv2.resize(pixels, Size.of(pixels).scaled(1 / 2))
+    return pixels
 
 
 def shrink(picture: Picture, long_side: int, same_print: bool = False) -> Picture:

@@ -5,7 +5,7 @@ import numpy as np
 
 from deepconvart.images import Picture, Pixels
 from deepconvart.images.crop import crop_pixels
-from deepconvart.images.resize import resize
+from deepconvart.images.resize import halve_toward, resize
 from deepconvart.styles.style import Painting, Style
 
 SIDE = 512
@@ -24,7 +24,7 @@ def resembles_photo(photo: Picture, result: Picture, style: Style) -> bool:
     Colours alone decide nothing, since a painting may keep them.
     """
     size = result.size.with_long_side(min(SIDE, max(result.size)))
-    before, after = (resize(each.pixels, size) for each in (photo, result))
+    before, after = (resize(halve_toward(each.pixels, size), size) for each in (photo, result))
     seen = np.ones(size[::-1], bool) if result.alpha is None else resize(result.alpha, size) > 0
     if not seen.any():
         return False

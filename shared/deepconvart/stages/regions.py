@@ -8,7 +8,7 @@ import numpy as np
 
 from deepconvart.errors import ImageError, SettingError
 from deepconvart.images import Picture, Size
-from deepconvart.images.auxiliary import MAX_AUXILIARY_SIDE, read_auxiliary
+from deepconvart.images.auxiliary import read_auxiliary
 from deepconvart.images.crop import crop_pixels
 from deepconvart.images.decode import ImageSource, label
 from deepconvart.images.filters import Field
@@ -16,6 +16,7 @@ from deepconvart.images.resize import resize
 from deepconvart.styles.style import Style
 
 FEATHER = 0.003  # the deviation of a mask's blur, as a share of the long side
+MASK_SIDE = 1024  # a feathered mask has no finer detail
 MIN_MASK_LEVEL = 8  # in 8-bit levels: a mask with nothing brighter is taken for a mistake
 
 
@@ -34,7 +35,7 @@ def read_regions(photo: Picture, style: Style, masks: Sequence[ImageSource], out
         return [Region(style)]
     parts = [(style, 1.0)] if len(masks) == 1 else style.parts()
     check_mask_count(len(masks), len(parts))
-    size = output.with_long_side(min(MAX_AUXILIARY_SIDE, max(output)))
+    size = output.with_long_side(min(MASK_SIDE, max(output)))
     fields = [_read_mask(mask, photo, size) for mask in masks]
     claims = [field * np.float32(share) for field, (_, share) in zip(fields, parts, strict=True)]
     covered = np.minimum(sum(field * claim.any() for field, claim in zip(fields, claims, strict=True)), 1)

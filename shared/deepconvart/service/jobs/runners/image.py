@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from deepconvart.images import Picture, Pixels, Size
 from deepconvart.images.decode import DECODING_SECONDS, read_size
-from deepconvart.images.encode import FORMATS, TIFF, encode
+from deepconvart.images.encode import FORMATS, encode, encode_uncompressed
 from deepconvart.images.paper import advise_dpi
 from deepconvart.methods.base import Method, Tier
 from deepconvart.methods.costs import CostEstimate
@@ -21,7 +21,7 @@ from deepconvart.settings import Settings
 from deepconvart.stages.sizes import cropped_size, output_size
 
 # Compressing a large result takes longer than painting it, and few are ever downloaded as PNG.
-MAX_PNG_PIXELS, UNCOMPRESSED = 1_000_000, TIFF._replace(options={})
+MAX_PNG_PIXELS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -74,4 +74,4 @@ def estimate_image(method: Method[Any], settings: Settings, photo: Size, output:
 
 
 def _encode(painting: Picture, format: str) -> bytes:
-    return encode(painting.to_image(), UNCOMPRESSED if format == "tif" else FORMATS[format])
+    return encode_uncompressed(painting) if format == "tif" else encode(painting.to_image(), FORMATS[format])

@@ -1,5 +1,7 @@
 """The errors that are shown to callers. Each has a one-line message and a code, which is part of the HTTP API."""
 
+from collections.abc import Iterable
+from difflib import get_close_matches
 from reprlib import repr as short
 
 from pydantic import ValidationError
@@ -63,3 +65,8 @@ class SizeWarning(UserWarning):
 
 class DamageWarning(UserWarning):
     """A video had damaged frames or sound, which were patched or skipped."""
+
+
+def did_you_mean(name: str, names: Iterable[str]) -> str:
+    """Return a question that offers the nearest name, or nothing if none is near."""
+    return "".join(f"Did you mean '{nearest}'?" for nearest in get_close_matches(name, list(names), n=1))

@@ -7,8 +7,8 @@ from pathlib import Path
 from deepconvart import extras
 from deepconvart.errors import SettingError, StyleError
 from deepconvart.files import check_writable
-from deepconvart.images.decode import ImageSource
 from deepconvart.images.folders import pictures_in
+from deepconvart.images.sources import ImageSource
 from deepconvart.progress import ProgressCallback
 from deepconvart.styles import names
 from deepconvart.styles.learned import read_painting

@@ -2,18 +2,20 @@
 
 import warnings
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Unpack
 
 from PIL import Image
 
 from deepconvart.errors import SizeWarning
-from deepconvart.images.decode import ImageSource, label
+from deepconvart.images.decode import label
 from deepconvart.images.filters import to_bytes
 from deepconvart.images.resize import resize
-from deepconvart.methods import DEFAULT_METHOD, configure
+from deepconvart.images.sources import ImageSource
+from deepconvart.keywords import SettingKeywords
+from deepconvart.methods import DEFAULT_METHOD, configure, flat_settings
 from deepconvart.pipeline import paint_photo
 from deepconvart.progress import ProgressCallback
-from deepconvart.settings import Settings
+from deepconvart.settings import Settings, describe_setting
 from deepconvart.stages.photo import read_reduced
 from deepconvart.stages.segmentation import REGION_SIDE, find_regions
 from deepconvart.stages.sizes import MAX_OUTPUT_PIXELS, output_size
@@ -23,6 +25,14 @@ from deepconvart.styles.load import StyleSource, load_style
 SUBJECT_SIDE = 1536  # at which `find_subject` refines its mask's edges
 
 
+def _listing_settings[Function: Callable[..., Any]](function: Function) -> Function:
+    """Add the settings to a function's docstring, for `help`."""
+    lines = (f"{name}: {describe_setting(setting)}" for name, setting in flat_settings().items())
+    function.__doc__ = "\n".join([function.__doc__ or "", "Settings, of which each method takes some:", *lines])
+    return function
+
+
+@_listing_settings
 def paint(
     photo: ImageSource,
     style: StyleSource,
@@ -30,9 +40,11 @@ def paint(
     method: str = DEFAULT_METHOD,
     progress: ProgressCallback | None = None,
     watch: Callable[[Image.Image], None] | None = None,
-    **settings: Any,
+    **settings: Unpack[SettingKeywords],
 ) -> Image.Image:
-    """Repaint a photo, given as a path, bytes or a PIL image, in a style: see `load_style`.
+    """Repaint a photo in a style: see `load_style`.
+
+    A picture is a path, bytes, an open binary file, a PIL image or a NumPy array.
 
     The result is upright and sRGB, with the photo's transparency. `progress` is told the share of the work that is
     done, and `watch` is shown the picture as `gatys` refines it; either may raise to stop the work. Bad input raises

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from deepconvart.images import Picture, Pixels
-from deepconvart.images.decode import ImageSource
 from deepconvart.images.filters import overlay_part
 from deepconvart.images.resize import resize
+from deepconvart.images.sources import ImageSource
 from deepconvart.methods.base import Method
 from deepconvart.progress import ProgressCallback, report, subrange
 from deepconvart.settings import CanvasSettings, Settings

@@ -6,15 +6,17 @@ from contextlib import suppress
 from math import sqrt
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from PIL import Image
 
 from deepconvart.errors import SettingError, StyleError
 from deepconvart.images import Picture
-from deepconvart.images.decode import MAX_SIDE, ImageSource
+from deepconvart.images.decode import MAX_SIDE
 from deepconvart.images.resize import resize
 from deepconvart.images.sheet import Label, Layout, Sheet
+from deepconvart.images.sources import ImageSource
+from deepconvart.keywords import SettingKeywords
 from deepconvart.methods import DEFAULT_METHOD, configure
 from deepconvart.methods.base import Method
 from deepconvart.pipeline import paint_photo
@@ -40,7 +42,7 @@ def proof(
     method: str = DEFAULT_METHOD,
     columns: int | None = None,
     progress: ProgressCallback | None = None,
-    **settings: Any,
+    **settings: Unpack[SettingKeywords],
 ) -> Image.Image:
     """Return one labelled sheet of a photo, and of its painting in each style, or by default in each preset.
 

@@ -1,16 +1,15 @@
 """The settings that all methods take, and those of the methods that paint on a canvas and then enlarge it."""
 
 from math import sqrt
-from os import PathLike
 from typing import Annotated, Any, Literal
 
-from PIL import Image
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, WithJsonSchema, field_validator
 from pydantic.fields import FieldInfo
 
 from deepconvart.images import Size
 from deepconvart.images.decode import MAX_SIDE
 from deepconvart.images.paper import DEFAULT_DPI, MAX_DPI, MIN_DPI, Paper, parse_paper
+from deepconvart.images.sources import KINDS, is_image_source, read_if_open
 
 SIZE_SETTINGS = ("output_size", "print_size", "dpi")  # they do not change the look
 PANORAMA = 2  # a picture more elongated than this would be painted too thin to recognise
@@ -20,9 +19,9 @@ SEEN_DETAIL, UNSEEN_DETAIL = 0.6, 0.3
 
 def _listed(value: Any) -> tuple[Any, ...]:
     images = tuple(value) if isinstance(value, list | tuple) else () if value is None else (value,)
-    if not all(isinstance(each, str | PathLike | bytes | Image.Image) for each in images):
-        raise ValueError("an image is a path, bytes or a PIL image")
-    return images
+    if not all(map(is_image_source, images)):
+        raise ValueError(f"an image is {KINDS}")
+    return tuple(map(read_if_open, images))
 
 
 # A setting whose values are pictures. It is left out of `model_dump`, and so out of replies and the gallery.

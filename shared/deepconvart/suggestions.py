@@ -6,9 +6,9 @@ import numpy as np
 
 from deepconvart.errors import SettingError
 from deepconvart.images import Pixels
-from deepconvart.images.decode import ImageSource
 from deepconvart.images.filters import LUMA
 from deepconvart.images.resize import downsample
+from deepconvart.images.sources import ImageSource
 from deepconvart.stages.photo import read_reduced
 from deepconvart.stages.subject import detect_subject
 from deepconvart.styles.presets import Medium, Preset, Scene, presets

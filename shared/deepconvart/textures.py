@@ -8,7 +8,8 @@ from PIL import Image
 from deepconvart.errors import SettingError
 from deepconvart.images import Size
 from deepconvart.images.colour import flatten
-from deepconvart.images.decode import MAX_SIDE, ImageSource, read_picture
+from deepconvart.images.decode import MAX_SIDE, read_picture
+from deepconvart.images.sources import ImageSource
 from deepconvart.methods.quilt import MIN_BLOCK, check_sample
 from deepconvart.methods.quilt.quilting import Mode, Quilt
 from deepconvart.progress import ProgressCallback, report

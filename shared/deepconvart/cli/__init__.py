@@ -4,10 +4,10 @@ import signal
 import sys
 import warnings
 from typing import Annotated
-lazy from importlib import metadata
 
 import typer
 
+from deepconvart import __version__
 from deepconvart.cli import data_folder, gallery, keys, styles
 from deepconvart.cli.bench import bench
 from deepconvart.cli.evaluate import evaluate
@@ -38,7 +38,7 @@ data_folder.add_option(app)
 
 def _print_version(asked: bool) -> None:
     if asked:
-        typer.echo(f"deepconvart {metadata.version('deepconvart')}")
+        typer.echo(f"deepconvart {__version__}")
         raise typer.Exit
 
 

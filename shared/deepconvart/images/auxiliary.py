@@ -5,8 +5,9 @@ from math import isclose
 
 from deepconvart.errors import ImageError
 from deepconvart.images import Picture, Size
-from deepconvart.images.decode import ImageSource, label, read_picture
+from deepconvart.images.decode import label, read_picture
 from deepconvart.images.orientation import Orientation
+from deepconvart.images.sources import ImageSource
 
 MAX_AUXILIARY_SIDE = 2048  # No finer detail of a mask or a depth map is used.
 SHAPE_TOLERANCE = 0.04

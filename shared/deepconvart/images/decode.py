@@ -9,6 +9,7 @@ from pathlib import Path
 from threading import Lock
 from typing import BinaryIO
 
+import numpy as np
 from PIL import ExifTags, Image
 
 from deepconvart.errors import ImageError, TooLargeError, VideoError
@@ -19,13 +20,11 @@ from deepconvart.images.decoders import MAX_PIXELS, RAW_REFUSAL, decoding
 from deepconvart.images.deep import read_deep_rgb
 from deepconvart.images.orientation import Orientation
 from deepconvart.images.signatures import HEAD_BYTES, PNG_SIGNATURE, TIFF_SIGNATURES, demuxer_of, has_raw_signature
+from deepconvart.images.sources import KINDS, MAX_BYTES, ImageSource, array_to_image, is_image_source, read_if_open
 from deepconvart.memory import LARGE, release_memory
 lazy from deepconvart.images.movies import first_frame  # PyAV and tifffile are slow to import.
 lazy from deepconvart.images.tiff import UnusualTiff, open_unusual
 
-ImageSource = str | PathLike[str] | bytes | Image.Image
-
-MAX_BYTES = 100_000_000
 MAX_COSTLY_PIXELS = 105_000_000  # This many fit a function of 3 GB.
 MAX_SIDE = 65_500  # This is JPEG's limit. A thinner, longer strip would be padded to many times its size.
 DECODING_SECONDS = 0.04e-6  # A pixel takes this long on two slow cores.
@@ -49,11 +48,14 @@ def read_picture(
     size, which saves time and memory. `needed_if_opaque` replaces it for a picture without transparency. `role` names
     in errors a source that has no file name. With `deep`, 16-bit grey stays as it is, in one channel.
     """
+    contents = read_if_open(source)
     with ExitStack() as exclusive, labelling_errors(source, role), ExitStack() as opened:
-        if isinstance(source, Image.Image):
-            file, image = None, source
+        if not is_image_source(source):
+            raise ImageError(f"must be {KINDS}, not {type(source).__name__}")
+        if isinstance(source, Image.Image | np.ndarray):
+            file, image = None, source if isinstance(source, Image.Image) else array_to_image(source)
         else:
-            image = opened.enter_context(closing(_open(file := _read_file(source))))
+            image = opened.enter_context(closing(_open(file := _read_file(contents))))
         stored = _check_size(image)
         needed = needed if image.has_transparency_data else needed_if_opaque or needed
         wanted = needed(stored) if needed else stored
@@ -86,7 +88,7 @@ def labelling_errors(source: ImageSource, role: str) -> Iterator[None]:
 
 def label(source: ImageSource, role: str) -> str:
     """Return the name of a source for a message."""
-    return f"The {role}" if isinstance(source, bytes | Image.Image) else str(source)
+    return str(source) if isinstance(source, str | PathLike) else f"The {role}"
 
 
 def is_moving(path: Path) -> bool:

@@ -4,8 +4,9 @@ import zlib
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
+from numpy.typing import NDArray
 from PIL import ExifTags, Image
 lazy import tifffile
 
@@ -14,6 +15,7 @@ from deepconvart.files import find_format, write_atomically
 from deepconvart.images import Picture
 from deepconvart.images.colour import SRGB, flatten
 from deepconvart.images.decode import MAX_SIDE, read_picture
+from deepconvart.images.sources import is_binary_file
 
 # A new profile's header holds the time, which would make equal pictures differ as files.
 SRGB_TAG = SRGB.tobytes()[:24] + bytes([7, 208, 0, 1, 0, 1, 0, 0, 0, 0, 0, 0]) + SRGB.tobytes()[36:]
@@ -72,13 +74,41 @@ def encode_uncompressed(picture: Picture) -> bytes:
     return buffer.getvalue()
 
 
-def save(image: Image.Image, path: str | PathLike[str]) -> None:
-    """Write an image in the format that the path's extension names. The file is whole or, on failure, as it was."""
-    path = Path(path).expanduser()
-    format = find_format(path.suffix, FORMATS)
+def save(
+    image: Image.Image | NDArray[Any],
+    path: str | PathLike[str] | BinaryIO,
+    *,
+    format: str | None = None,
+    quality: int | None = None,
+) -> None:
+    """Write an image to a path or an open binary file. A path's file is whole or, on failure, as it was.
+
+    `format` is such as "jpg" or "png", by default the path's extension. `quality`, from 1 to 100, is for JPEG, WebP
+    and AVIF.
+    """
+    if isinstance(path, str | PathLike):
+        format = format or Path(path).suffix
+    elif not is_binary_file(path):
+        raise OutputError(f"An image is saved to a path or a file opened with 'wb', not to {type(path).__name__}")
+    elif not format:
+        raise OutputError("Saving to an open file needs a format, such as format='png'")
+    chosen = _with_quality(find_format(format, FORMATS), quality)
     if type(image) is not Image.Image or image.mode not in {"RGB", "RGBA"} or image.info.keys() - {"dpi"}:
         image = read_picture(image, "image").to_image()  # not from `paint`: it may have a profile or EXIF
-    write_atomically(path, encode(image, format))
+    if isinstance(path, str | PathLike):
+        write_atomically(Path(path).expanduser(), encode(image, chosen))
+    else:
+        path.write(encode(image, chosen))
+
+
+def _with_quality(format: Format, quality: int | None) -> Format:
+    if quality is None:
+        return format
+    if "quality" not in format.options:
+        raise OutputError(f"{format.name} is lossless, and has no quality to set")
+    if quality not in range(1, 101):
+        raise OutputError(f"quality={quality!r}: it is a whole number from 1 to 100")
+    return format._replace(options=format.options | {"quality": int(quality)})
 
 
 def _resolution(dpi: tuple[float, float], format: Format) -> dict[str, Any]:

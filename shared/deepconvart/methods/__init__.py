@@ -1,13 +1,12 @@
 """The registry of methods. To add one, write its module and list it here."""
 
 from collections.abc import Iterable, Mapping
-from difflib import get_close_matches
 from typing import Any
 
 from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
-from deepconvart.errors import SettingError
+from deepconvart.errors import SettingError, did_you_mean
 from deepconvart.methods import brushwork, deepconvart, gatys, quilt, stylebank, ustyle
 from deepconvart.methods.base import Method
 from deepconvart.settings import Settings
@@ -22,6 +21,11 @@ METHODS: dict[str, Method[Any]] = {
     "quilt": quilt.QUILT,
     "ustyle": ustyle.USTYLE,
 }
+
+
+def list_methods() -> dict[str, str]:
+    """Return each method's name, with a sentence about it."""
+    return {name: method.summary for name, method in METHODS.items()}
 
 
 def flat_settings() -> dict[str, FieldInfo]:
@@ -39,7 +43,8 @@ def flat_settings() -> dict[str, FieldInfo]:
 
 def find_method(name: str) -> Method[Any]:
     if name not in METHODS:
-        raise SettingError(f"There is no method '{name}': choose from {', '.join(METHODS)}")
+        advice = did_you_mean(str(name), METHODS) or f"Choose from {', '.join(METHODS)}."
+        raise SettingError(f"There is no method '{name}'. {advice}")
     return METHODS[name]
 
 
@@ -50,8 +55,7 @@ def check_setting_names(method: str, names: Iterable[str]) -> None:
             continue
         if name in flat_settings():
             raise SettingError(f"{method} has no setting '{name}'")
-        close = get_close_matches(name, own, n=1)
-        advice = f"Did you mean '{close[0]}'?" if close else f"{method} takes {', '.join(own)}."
+        advice = did_you_mean(name, own) or f"{method} takes {', '.join(own)}."
         raise SettingError(f"There is no setting '{name}'. {advice}")
 
 

@@ -1,6 +1,6 @@
 """The styles that a caller can name: the presets, an account's learned styles, and in the studio its owner's."""
 
-from deepconvart.errors import ServiceError, StyleError
+from deepconvart.errors import ServiceError, StyleError, did_you_mean
 from deepconvart.service.context import Service
 from deepconvart.styles import names
 from deepconvart.styles.learned import SUFFIX
@@ -11,7 +11,7 @@ MAX_LEARNED = 200
 
 def style_names(service: Service) -> list[str]:
     """Return the names of the styles that need no key."""
-    return list(dict.fromkeys([*presets(), *([] if service.config.public else names.user_styles())]))
+    return list(presets()) if service.config.public else names.list_styles()
 
 
 def find(service: Service, account_id: str | None, name: str) -> tuple[str, bytes | None]:
@@ -20,7 +20,8 @@ def find(service: Service, account_id: str | None, name: str) -> tuple[str, byte
     if account_id and name in learned_names(service, account_id):  # first, so that a new preset cannot hide it
         return name, read_learned(service, account_id, name)
     if name not in style_names(service):
-        raise StyleError(f"There is no style named '{name}'. GET /v1/styles lists them.")
+        advice = did_you_mean(name, style_names(service)) or "GET /v1/styles lists them."
+        raise StyleError(f"There is no style named '{name}'. {advice}")
     return name, None
 
 

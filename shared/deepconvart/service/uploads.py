@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 
 from deepconvart.errors import ServiceError
-from deepconvart.images.decode import MAX_BYTES
+from deepconvart.images.sources import MAX_BYTES
 from deepconvart.service import quotas
 from deepconvart.service.adapters.counters import end_of
 from deepconvart.service.adapters.queues import Message

@@ -8,8 +8,9 @@ import numpy as np
 
 from deepconvart.images import Picture, Size
 from deepconvart.images.crop import crop_picture
-from deepconvart.images.decode import ImageSource, read_picture
+from deepconvart.images.decode import read_picture
 from deepconvart.images.resize import downsample
+from deepconvart.images.sources import ImageSource
 from deepconvart.settings import Settings
 from deepconvart.stages.framing import frame
 from deepconvart.stages.sizes import cropped_size, output_size

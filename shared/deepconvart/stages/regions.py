@@ -10,9 +10,10 @@ from deepconvart.errors import ImageError, SettingError
 from deepconvart.images import Picture, Size
 from deepconvart.images.auxiliary import read_auxiliary
 from deepconvart.images.crop import crop_pixels
-from deepconvart.images.decode import ImageSource, label
-from deepconvart.images.filters import Field
+from deepconvart.images.decode import label
+from deepconvart.images.filters import Field, luma, to_bytes
 from deepconvart.images.resize import resize
+from deepconvart.images.sources import ImageSource
 from deepconvart.styles.style import Style
 
 FEATHER = 0.003  # the deviation of a mask's blur, as a share of the long side
@@ -58,7 +59,7 @@ def _read_mask(source: ImageSource, photo: Picture, size: Size) -> Field:
     if mask.alpha is not None:
         levels = mask.alpha
     else:
-        levels = mask.pixels / 257 if mask.pixels.ndim == 2 else cv2.cvtColor(mask.pixels, cv2.COLOR_RGB2GRAY)
+        levels = to_bytes(mask.pixels / 257) if mask.pixels.ndim == 2 else luma(mask.pixels)
     if levels.max() < MIN_MASK_LEVEL:
         raise ImageError(f"{label(source, 'mask')} selects nothing: make it white where the style applies")
     field = resize(crop_pixels(levels, photo.crop), size).clip(0, 255).astype(np.float32) / 255

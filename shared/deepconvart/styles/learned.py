@@ -3,6 +3,7 @@
 Format 1 is safetensors, with `kernel` and `bias`, `image` (a JPEG's bytes), `autoencoder` (a hash) and `format`.
 """
 
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -12,8 +13,9 @@ from safetensors.numpy import load, save
 
 from deepconvart.architecture import BANK_CHANNELS, Network
 from deepconvart.errors import StyleError
-from deepconvart.images.decode import MAX_BYTES, ImageSource, label
+from deepconvart.images.decode import label
 from deepconvart.images.encode import JPEG, encode
+from deepconvart.images.sources import MAX_BYTES, ImageSource, read_if_open
 from deepconvart.runtime.weights import Arrays, fingerprint, weights_path
 from deepconvart.styles.style import Painting
 
@@ -46,9 +48,9 @@ class Learned(Painting):
 
 def read_painting(source: ImageSource) -> Painting:
     """Read a painting from an image, or from a learned style's file."""
-    if isinstance(source, bytes):
+    if isinstance(source := read_if_open(source), bytes):
         return Learned(source) if is_learned(source) else Painting(source)
-    if isinstance(source, Image.Image) or Path(source).suffix.lower() != SUFFIX:
+    if not isinstance(source, str | PathLike) or Path(source).suffix.lower() != SUFFIX:
         return Painting(source)
     try:
         with Path(source).expanduser().open("rb") as file:

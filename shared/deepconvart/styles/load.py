@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, SupportsFloat
 
 from deepconvart.errors import StyleError
-from deepconvart.images.decode import ImageSource
+from deepconvart.images.sources import ImageSource, is_image_source
 from deepconvart.styles.learned import read_painting
 from deepconvart.styles.names import find_style, unknown_style
 from deepconvart.styles.shares import parse_weight
@@ -14,12 +14,14 @@ from deepconvart.styles.style import Style, blend
 OneStyle = Style | ImageSource
 StyleSource = OneStyle | Sequence[OneStyle | tuple[OneStyle, float]] | Mapping[Any, float]
 
+BLEND_EXAMPLE = "Write a blend as [('udnie', 2), ('the-scream', 1)]."
+
 
 def load_style(source: StyleSource) -> Style:
     """Load a style once, to paint many photos with it.
 
-    A style is a name, a learned style's file, or an image as a path, bytes or a PIL image. A blend is a list of styles,
-    of `(style, weight)` pairs or of `"style:weight"` strings, or a dict from style to weight.
+    A style is a name, a learned style's file, or an image in any form that `paint` takes. A blend is a list of
+    styles, of `(style, weight)` pairs or of `"style:weight"` strings, or a dict from style to weight.
     """
     if isinstance(source, Mapping):
         source = list(source.items())
@@ -40,11 +42,15 @@ def split_weight(text: str) -> tuple[str, float]:
         return text, 1
 
 
-def _weighted(part: OneStyle | tuple[OneStyle, float]) -> tuple[Style, float]:
+def _weighted(part: Any) -> tuple[Style, float]:
     if isinstance(part, str):
         part = split_weight(part)
-    source, weight = part if isinstance(part, tuple) else (part, 1)
-    return _load(source), weight
+    source, weight = part if isinstance(part, tuple) and len(part) == 2 else (part, 1)
+    if not (isinstance(source, Style) or is_image_source(source)):
+        raise StyleError(f"A style is a name or an image, not {type(source).__name__}. {BLEND_EXAMPLE}")
+    if not isinstance(weight, SupportsFloat):
+        raise StyleError(f"A style's weight is a number, not {type(weight).__name__}. {BLEND_EXAMPLE}")
+    return _load(source), float(weight)
 
 
 def _load(source: OneStyle) -> Style:

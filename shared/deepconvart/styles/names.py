@@ -4,16 +4,15 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
-from difflib import get_close_matches
 from pathlib import Path
 
 from PIL import Image
 
 from deepconvart.config import current_config
-from deepconvart.errors import StyleError
+from deepconvart.errors import StyleError, did_you_mean
 from deepconvart.files import write_atomically
-from deepconvart.images.decode import ImageSource
 from deepconvart.images.encode import save
+from deepconvart.images.sources import ImageSource
 from deepconvart.styles.learned import SUFFIX, read_painting
 from deepconvart.styles.presets import presets
 from deepconvart.styles.style import Style
@@ -53,6 +52,11 @@ def user_styles() -> dict[str, Path]:
     folders = [_folder(), *([trained.expanduser() / "styles"] if trained else [])]
     paths = (path for suffix in (".png", SUFFIX) for folder in folders for path in sorted(folder.glob(f"*{suffix}")))
     return {normalise(path.stem): path for path in paths}
+
+
+def list_styles() -> list[str]:
+    """Return the names of the presets, in order of medium, and then those of your own styles."""
+    return list(dict.fromkeys([*presets(), *user_styles()]))
 
 
 def add_style(name: str, source: ImageSource, replace: bool = False) -> str:
@@ -101,15 +105,14 @@ def find_style(name: str) -> Style | None:
 
 def styles_with_bank() -> Iterator[Style]:
     """Yield the styles whose bank fits the current StyleBank weights."""
-    for name in dict.fromkeys([*presets(), *user_styles()]):
+    for name in list_styles():
         with suppress(StyleError):
             if (style := find_style(name)) and style.description("stylebank"):
                 yield style
 
 
 def unknown_style(name: str) -> StyleError:
-    close = get_close_matches(normalise(name), [*presets(), *user_styles()], n=1)
-    advice = f"Did you mean '{close[0]}'?" if close else "'deepconvart styles list' shows the names."
+    advice = did_you_mean(normalise(name), list_styles()) or "'deepconvart styles list' shows the names."
     return StyleError(f"There is no style or file named '{name}'. {advice}")
 
 

@@ -44,6 +44,9 @@ class Preset(Style):
         self.entry, self.name, self.technique = entry, entry.name, entry.technique
         self.path = FOLDER / f"{entry.name}.safetensors"
 
+    def __repr__(self) -> str:
+        return f"<Style {self.name}: {self.entry.title}, by {self.entry.artist}>"
+
     def atoms(self, level: int) -> Pixels:
         return self._read(f"atoms{level}")
 

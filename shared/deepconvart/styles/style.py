@@ -13,9 +13,10 @@ from deepconvart.architecture import Network
 from deepconvart.errors import StyleError
 from deepconvart.images import Pixels, Size
 from deepconvart.images.colour import flatten
-from deepconvart.images.decode import ImageSource, label, read_picture
+from deepconvart.images.decode import label, read_picture
 from deepconvart.images.filters import luma
 from deepconvart.images.resize import resize
+from deepconvart.images.sources import ImageSource
 from deepconvart.runtime.weights import Arrays, weights_path
 from deepconvart.styles.description import describe, mix, mix_samples
 from deepconvart.styles.dictionary import Dictionary, at_patch_scale, learn_dictionary
@@ -92,6 +93,9 @@ class Painting(Style):
         if cv2.meanStdDev(self.pixels)[1].max() < BLANK:
             raise StyleError(f"{label(source, 'style image')} is blank, so it has no style to paint with")
 
+    def __repr__(self) -> str:
+        return f"<Style of a {self.pixels.shape[1]}x{self.pixels.shape[0]} painting>"
+
     def atoms(self, level: int) -> Pixels:
         if level not in self._atoms:
             self._atoms[level] = learn_dictionary(self._reduced, level)
@@ -127,6 +131,9 @@ class Blend(Style):
         scaled = np.divide(weights, max(weights))  # their sum could overflow
         self.styles, self.shares = list(styles), list(scaled / scaled.sum())
         self.technique = mix_techniques([style.technique for style in styles], self.shares)
+
+    def __repr__(self) -> str:
+        return f"<Blend of {', '.join(f'{share:.0%} {style!r}' for style, share in self.parts())}>"
 
     def atoms(self, level: int) -> Pixels:
         return mix_samples([style.atoms(level) for style in self.styles], self.shares)

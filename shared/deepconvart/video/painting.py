@@ -7,13 +7,15 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, Unpack
 
-from deepconvart.errors import DamageWarning, SettingError
+from deepconvart.errors import DamageWarning, SettingError, VideoError
 from deepconvart.files import check_not_input, find_format, replacing
 from deepconvart.images import Pixels, Size
 from deepconvart.images.movie_frames import MAX_FRAME_PIXELS
 from deepconvart.images.movies import Frame, Item
+from deepconvart.images.sources import is_binary_file, read_if_open
+from deepconvart.keywords import SettingKeywords
 from deepconvart.memory import release_memory
 from deepconvart.methods import DEFAULT_METHOD, METHODS, configure
 from deepconvart.methods.base import Method
@@ -36,22 +38,24 @@ FRAMES_PER_PICTURE = 10  # that cost as much as one picture of their size
 
 
 def paint_video(
-    clip: VideoSource,
+    clip: VideoSource | BinaryIO,
     style: StyleSource,
     output: str | PathLike[str],
     *,
     method: str = DEFAULT_METHOD,
     progress: ProgressCallback | None = None,
-    **settings: Any,
+    **settings: Unpack[SettingKeywords],
 ) -> None:
-    """Repaint a video or an animation, given as a path or bytes, into the file `output`.
+    """Repaint a video or an animation, given as a path, bytes or an open binary file, into the file `output`.
 
     `progress` may raise to stop it. The file is whole or, on any failure, as it was.
     """
-    path = Path(output).expanduser()
-    check_not_input(path, [] if isinstance(clip, bytes) else [Path(clip)])
+    path, name = Path(output).expanduser(), getattr(clip, "name", None) if is_binary_file(clip) else clip
+    check_not_input(path, [Path(name)] if isinstance(name, str | PathLike) else [])
+    if not isinstance(source := read_if_open(clip, limit=-1), str | PathLike | bytes):
+        raise VideoError(f"The video must be a path, bytes or a file opened with 'rb', not {type(clip).__name__}")
     format = find_format(path.suffix, FORMATS)
-    _, notice = paint_clip(clip, load_style(style), *configure(method, settings), path, format, progress)
+    _, notice = paint_clip(source, load_style(style), *configure(method, settings), path, format, progress)
     if notice:
         warnings.warn(notice, DamageWarning, stacklevel=2)
 

@@ -15,12 +15,13 @@ from deepconvart.errors import ImageError, TooLargeError, VideoError
 from deepconvart.images import Pixels, Size
 from deepconvart.images.colour import flatten
 from deepconvart.images.colour_tags import stated_colour_space
-from deepconvart.images.decode import MAX_BYTES, label, labelling_errors, open_animation, to_picture
+from deepconvart.images.decode import label, labelling_errors, open_animation, to_picture
 from deepconvart.images.decoders import RAW_REFUSAL, decoding
 from deepconvart.images.demuxing import DAMAGE
 from deepconvart.images.movies import Clip, Frame, Item, check_area, open_movie
 from deepconvart.images.resize import resize
 from deepconvart.images.signatures import HEAD_BYTES, demuxer_of, has_raw_signature
+from deepconvart.images.sources import MAX_BYTES
 
 VideoSource = str | PathLike[str] | bytes
 

@@ -129,3 +129,14 @@ def test_the_examples_run(page, run, folders, photo, painting):
         assert (outcome.status, outcome.errors) == (0, []), words
     for program in examples(f"{page}.md", "python"):
         exec(program, {})
+
+
+def test_the_notebook_runs(tmp_path, monkeypatch):
+    (tmp_path / "frontend").symlink_to(ROOT / "frontend")
+    (tmp_path / "docs").mkdir()
+    monkeypatch.chdir(tmp_path / "docs")
+    names = {}
+    for cell in json.loads((ROOT / "docs/notebook.ipynb").read_text())["cells"]:
+        if cell["cell_type"] == "code":
+            exec("".join(cell["source"]), names)
+    assert Image.open("painting.jpg").size == names["photo"].size

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from PIL import ExifTags, Image, ImageCms
 
 from deepconvart.errors import ImageError, TooLargeError
-from deepconvart.images.decode import MAX_BYTES, read_picture, read_size
+from deepconvart.images.decode import read_picture, read_size
+from deepconvart.images.sources import MAX_BYTES
 from tests import pictures
 from tests.pictures import difference, png_claiming, saved, tiff
 

@@ -14,9 +14,10 @@ from deepconvart.errors import ImageError, UnavailableError
 from deepconvart.images import Picture, Pixels, Size
 from deepconvart.images.auxiliary import read_auxiliary
 from deepconvart.images.crop import crop_pixels
-from deepconvart.images.decode import ImageSource, label
+from deepconvart.images.decode import label
 from deepconvart.images.filters import Field
 from deepconvart.images.resize import resize
+from deepconvart.images.sources import ImageSource
 
 PRIOR_SIDE, PRIOR_BLUR = 128, 3
 UDEPTH_RED, UDEPTH_WATER = 0.49598983, -0.38875134  # Yu et al. 2023: red is absorbed with distance

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from starlette.datastructures import UploadFile
 
 from deepconvart.errors import ServiceError
-from deepconvart.images.decode import MAX_BYTES
+from deepconvart.images.sources import MAX_BYTES
 from deepconvart.service import uploads
 from deepconvart.service.adapters.stores import FolderStore
 from deepconvart.service.api.dependencies import CallerDep, OwnerDep, ServiceDep, SiteDep

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from itertools import chain, count
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 from unicodedata import normalize
@@ -22,6 +22,7 @@ OUTPUT_FORMATS: dict[str, object] = {**encode.FORMATS, **formats.FORMATS}
 class Destination(NamedTuple):
     photo: Path
     result: Path
+    numbered: bool = False  # because a file already has its name
 
     @property
     def is_video(self) -> bool:
@@ -30,15 +31,16 @@ class Destination(NamedTuple):
         return kind in formats.FORMATS and (kind not in encode.FORMATS or is_moving(self.photo))
 
 
-def plan(photos: list[Path], others: list[Path], output: str, format: str | None) -> list[Destination]:
+def plan(photos: list[Path], others: list[Path], output: str, format: str | None, resuming: bool) -> list[Destination]:
     """Pair each photo with its result's path.
 
-    `output` is a file if it has an extension and is not a folder already. `others` are the other inputs.
+    `output` is a file if it has an extension and is not a folder already. `others` are the other inputs. When
+    `resuming`, results get the names that they would get in an empty folder.
     """
     target = Path(output).expanduser()
     wanted = find_format(format, OUTPUT_FORMATS) if format else None
     if target.is_dir() or output.endswith(("/", os.sep)) or not target.suffix:
-        return _plan_folder(photos, target, format and format.lower().removeprefix("."))
+        return _plan_folder(photos, target, format and format.lower().removeprefix("."), resuming)
     if len(photos) > 1 or photos[0].is_dir():
         raise OutputError(f"Several photos need a folder as their output, not the file {target}")
     if wanted not in (None, find_format(target.suffix, OUTPUT_FORMATS)):
@@ -53,19 +55,25 @@ def other_inputs(styles: list[str], settings: dict[str, Any]) -> list[Path]:
     return [*(Path(split_weight(each)[0]) for each in styles), *attached]
 
 
-def _plan_folder(photos: list[Path], folder: Path, format: str | None) -> list[Destination]:
+def _plan_folder(photos: list[Path], folder: Path, format: str | None, resuming: bool) -> list[Destination]:
     """Name each result in the folder. A name that is taken gets a number, so that no file is replaced."""
     if folder.is_file():
         raise OutputError(f"{folder} is a file, not a folder")
-    planned, taken = [], {_identity(photo) for photo in photos}
     sought = MOVIE_EXTENSIONS if format in MOVIE_EXTENSIONS else PICTURE_EXTENSIONS
-    for photo, relative in chain.from_iterable(_expand(path, sought, folder) for path in photos):
+    found = [each for path in photos for each in _expand(path, sought, folder)]
+    inputs, taken, planned = {_identity(photo) for photo, _ in found}, set[str](), []
+    for photo, relative in found:
         suffix = format or (PICTURE_EXTENSIONS | MOVIE_EXTENSIONS).get(extension(photo), "jpg")
         stems = (relative.stem if number == 1 else f"{relative.stem}-{number}" for number in count(1))
         candidates = (folder / relative.with_name(f"{stem}.{suffix}") for stem in stems)
-        result = next(path for path in candidates if _identity(path) not in taken and not os.path.lexists(path))
+        unused = (path for path in candidates if _identity(path) not in taken)
+        result = usual = next(unused)
+        if resuming and _identity(usual) in inputs:
+            raise OutputError(f"--skip-existing cannot tell results from photos such as {usual}: use another folder")
+        while not resuming and (_identity(result) in inputs or os.path.lexists(result)):
+            result = next(unused)
         taken.add(_identity(result))
-        planned.append(Destination(photo, result))
+        planned.append(Destination(photo, result, numbered=result != usual))
     if not planned:
         kind = "videos" if sought is MOVIE_EXTENSIONS else "photos"
         raise ImageError(f"There are no {kind} in {', '.join(map(str, photos))}")

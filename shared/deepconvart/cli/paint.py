@@ -33,6 +33,9 @@ def paint(
         str | None,
         typer.Option(help="For a folder: jpg, png, webp, avif, tiff; or mp4, mov, webm. By default like each input."),
     ] = None,
+    skip_existing: Annotated[
+        bool, typer.Option("--skip-existing", help="Leave out photos whose results exist, to resume a folder.")
+    ] = False,
     method: Annotated[str, typer.Option(help=f"One of {', '.join(METHODS)}.")] = DEFAULT_METHOD,
     watch: Annotated[Path | None, typer.Option(help="A file that shows the work so far, for gatys and quilt.")] = None,
     **settings: Any,
@@ -40,7 +43,9 @@ def paint(
     """Repaint photos or videos in a style, and print each result's path."""
     chosen, checked = configure(method, settings)
     others = other_inputs(style, settings)
-    destinations = plan(photos, others, output, format)
+    destinations = plan(photos, others, output, format, resuming=skip_existing)
+    if skip_existing and not (destinations := _not_yet_painted(destinations)):
+        return
     if watch:
         if any(each.is_video for each in destinations):
             raise SettingError("A video has no setting 'watch'")
@@ -48,6 +53,8 @@ def paint(
     _check_print(checked, destinations)
     check_writable(destinations[0].result)
     work = partial(_paint, style=deepconvart.load_style(style), watch=watch, method=method, **settings)
+    if numbered := [each.result for each in destinations if each.numbered]:
+        print_error(f"Results whose names are taken get a number, as in {numbered[0]}. To resume, pass --skip-existing")
     # Much of a photo's work is on one core. Videos and costly methods use them all.
     max_concurrent = 1 if chosen.tier(checked).costly or any(each.is_video for each in destinations) else 2
     failed = False
@@ -66,6 +73,13 @@ def paint(
                 print_error(error)
                 failed = True
     raise typer.Exit(failed)
+
+
+def _not_yet_painted(destinations: list[Destination]) -> list[Destination]:
+    left = [each for each in destinations if not each.result.exists()]
+    if skipped := len(destinations) - len(left):
+        print_error(f"Skipped {skipped} of {len(destinations)}, whose results exist")
+    return left
 
 
 def _check_print(settings: Settings, destinations: list[Destination]) -> None:

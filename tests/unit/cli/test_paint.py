@@ -52,6 +52,27 @@ def test_nothing_in_the_output_folder_is_replaced(run, make):
     assert (files("in"), files("out")) == (["a-2.jpg", "a.jpg", "b.heic", "b.jpg"], ["b-2.jpg", "b.jpg"])
 
 
+def test_an_interrupted_folder_is_resumed_under_the_same_names(run, make):
+    make("in/a.heic", "in/a.jpg", "in/trip/b.jpg")
+    assert run("paint", "in", *QUICK, "-o", "out") == (0, ["out/a.jpg", "out/a-2.jpg", "out/trip/b.jpg"], [])
+    Path("out/a-2.jpg").unlink()
+    Path("out/a.jpg").write_bytes(b"kept")
+    resume = ("paint", "in", *QUICK, "-o", "out", "--skip-existing")
+    assert run(*resume) == (0, ["out/a-2.jpg"], ["Skipped 2 of 3, whose results exist"])
+    assert run(*resume) == (0, [], ["Skipped 3 of 3, whose results exist"])
+    assert Path("out/a.jpg").read_bytes() == b"kept"
+
+
+def test_numbering_is_announced_and_photos_are_not_taken_for_results(run, make):
+    make("in/a.jpg", "out/a.jpg")
+    [notice] = run("paint", "in", *QUICK, "-o", "out").errors
+    assert "out/a-2.jpg" in notice
+    assert "--skip-existing" in notice
+    status, out, [error] = run("paint", "in", *QUICK, "-o", "in", "--skip-existing")
+    assert (status, out) == (1, [])
+    assert "cannot tell results from photos" in error
+
+
 def test_results_inside_the_input_folder_are_not_painted_again(run, make):
     make("in/a.jpg", "in/out/old.jpg")
     assert run("paint", "in", *QUICK, "-o", "in/out", "--format", "WEBP").out == ["in/out/a.webp"]

@@ -33,10 +33,10 @@ def test_a_write_that_fails_halfway_leaves_the_old_file(tmp_path, photo, source,
 
 
 def test_a_photo_that_memory_cannot_hold_does_not_stop_the_rest(run, photo, monkeypatch):
-    faults = iter([MemoryError(), RuntimeError("Failed to allocate 1 bytes of memory")])
+    faults = {"a": MemoryError(), "b": RuntimeError("Failed to allocate 1 bytes of memory")}
 
-    def paint(*_, **__):
-        if fault := next(faults, None):
+    def paint(path, *_, **__):  # Photos are painted on two threads, in no fixed order.
+        if fault := faults.get(path.stem):
             raise fault
         return photo
 

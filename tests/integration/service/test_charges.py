@@ -18,7 +18,7 @@ KEY = {"idempotency-key": "order-1"}
 
 def test_every_example_that_retries_sends_an_idempotency_key():
     pages = [ROOT / "README.md", *ROOT.glob("docs/*.md"), ROOT / "frontend/js/developers.js"]
-    commands = [each for page in pages for each in re.findall(r"curl (?:.*\\\n)*.*", page.read_text())]
+    commands = [each for page in pages for each in re.findall(r"curl}? (?:.*\\\n)*.*", page.read_text())]
     retrying = [command for command in commands if "--retry" in command]
     assert len(retrying) >= 2
     assert [command for command in retrying if "Idempotency-Key" not in command] == []

@@ -53,7 +53,7 @@ def test_every_keyless_route_stops_at_the_ceiling_and_no_keyed_one(site):
     job = visitor.paint()
     site.configure(ceiling_units_a_day=0)
     uncounted = "/v1/health", "/v1/styles", "/v1/methods"
-    counted_apart = "/v1/checkout", "/v1/checkout/key", "/v1/uploads/{upload_id}"
+    counted_apart = "/v1/checkout", "/v1/checkout/key", "/v1/uploads/{upload_id}", "/v1/jobs/lookup"
     paths = site.visitor().get("/v1/openapi.json").json()["paths"]
     for path, methods in paths.items():
         for method in methods if path not in (*uncounted, *counted_apart) else ():
@@ -65,10 +65,11 @@ def test_every_keyless_route_stops_at_the_ceiling_and_no_keyed_one(site):
 
 
 def test_at_the_ceiling_an_owner_can_still_follow_download_cancel_withdraw_and_delete(site):
-    visitor, key = site.visitor(), {"idempotency-key": "1"}
+    visitor, key = site.visitor(), {"idempotency-key": f"secret_{'a1' * 16}"}
     job, waiting, upload = visitor.paint(headers=key), visitor.enqueue(), visitor.upload(PHOTO)
     visitor.put(job["urls"]["publication"])
     site.configure(visitor_units_a_day=0, ceiling_units_a_day=0)
+    assert visitor.get("/v1/jobs/lookup", headers=key).json()["id"] == job["id"]
     for url in (job["urls"]["get"], job["urls"]["publication"], job["output"], f"{job['output']}&size=99"):
         assert visitor.get(url).status_code == 200
     assert visitor.paint(headers=key)["id"] == job["id"]
